@@ -2,7 +2,9 @@
 package fault
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 )
 
@@ -31,6 +33,22 @@ type Error struct {
 	Detail  string // whole sentences on the evidence or the usual cause; may be empty
 	Advice  string // whole sentences on what to do; may be empty
 	Command string // a shell command that follows Advice; may be empty
+
+	Choices []string // for Ambiguous, the paths that can be opened
+}
+
+// From returns the Error in err's chain, or else an Unreadable one about the given file.
+func From(file string, err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return &Error{Kind: Missing, File: file, Problem: "does not exist"}
+	}
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inPath.Err
+	}
+	return &Error{Kind: Unreadable, File: file, Problem: "cannot be read: " + err.Error()}
 }
 
 // DamagedAt reports bytes that break the file's format. The cause is a lower-case phrase.

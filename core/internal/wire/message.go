@@ -28,7 +28,7 @@ type Message struct {
 
 // Open returns the message that fills a file. It reads nothing.
 func Open(name string, file io.ReaderAt, size int64) Message {
-	return Message{file: &source{name: name, reader: file, size: size}, size: size}
+	return Within(name, file, 0, size)
 }
 
 // FromBytes returns the message in data, which must never change afterwards.
@@ -42,6 +42,19 @@ func FromBytes(name string, data []byte) Message {
 func Embedded(name string, offset int64, data []byte) Message {
 	file := &source{name: name, size: -1, windows: []window{{offset, data}}}
 	return Message{file: file, offset: offset, size: int64(len(data)), data: data}
+}
+
+// Within returns the message in a range of a file. It reads nothing.
+func Within(name string, file io.ReaderAt, offset, size int64) Message {
+	return Message{file: &source{name: name, reader: file, size: offset + size}, offset: offset, size: size}
+}
+
+// File is the name of the file that holds the message.
+func (m Message) File() string {
+	if m.file == nil {
+		return ""
+	}
+	return m.file.name
 }
 
 // Size is the length of the message in bytes.

@@ -1,0 +1,211 @@
+package tensor
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/wire"
+)
+
+// Fields of TensorProto that are not lists of numbers.
+const (
+	contentField = 4
+	stringField  = 8
+	float8Field  = 18
+)
+
+// DecodeHeader reads only the type and shape of a TensorProto, for the readers in this module.
+func DecodeHeader(message wire.Message) (dtype DType, shape Shape, err error) {
+	shape = Shape{}
+	for r := message.Read(&err); r.Next(); {
+		switch r.Tag {
+		case wire.Varint | 1:
+			dtype = DType(r.Int32())
+		case wire.Bytes | 2:
+			shape = DecodeShape(r.Nested())
+		}
+	}
+	return dtype, shape, err
+}
+
+// Decode reads a TensorProto, for the readers in this module. Large values stay in the file.
+func Decode(message wire.Message) (Tensor, error) {
+	dtype, shape, err := DecodeHeader(message)
+	if err != nil {
+		return Tensor{}, err
+	}
+	return DecodeAs(message, dtype, shape)
+}
+
+// DecodeAs is Decode for a TensorProto whose type and shape are stored elsewhere.
+func DecodeAs(message wire.Message, dtype DType, shape Shape) (Tensor, error) {
+	t := Tensor{DType: dtype, Shape: shape}
+	damaged := func(cause string) error { return fault.DamagedAt(message.File(), message.Offset(), cause) }
+	if dtype.Class() == ClassOpaque {
+		return t, nil
+	}
+	count, known := shape.Elements()
+	size, fits := shape.Bytes(dtype)
+	if !known || !fits && dtype.Class() != ClassString {
+		return t, damaged("a tensor has the impossible shape " + shape.String())
+	}
+	stored, err := readStoredValues(message, dtype)
+	switch {
+	case err != nil:
+		return t, err
+	case dtype.Class() == ClassString && stored.content.Size() > 0:
+		t.Strings = PackedStrings(stored.content.Section(), count, 0, damaged("a tensor's strings do not match their lengths"))
+	case dtype.Class() == ClassString:
+		t.Strings = stored.strings
+	case stored.content.Size() == 0:
+		t.Data, err = pad(stored.numbers, dtype.Size(), size)
+	case stored.content.Size() != size:
+		err = damaged(fmt.Sprintf("a %s tensor of shape %s holds %d bytes, not %d", dtype, shape, stored.content.Size(), size))
+	default:
+		t.Data = stored.content.Section()
+	}
+	return t, err
+}
+
+type storedValues struct {
+	content wire.Message
+	numbers *io.SectionReader
+	strings listedStrings
+}
+
+func readStoredValues(message wire.Message, dtype DType) (stored storedValues, err error) {
+	field, wireType := valueField(dtype)
+	width := dtype.Size()
+	if dtype.Class() == ClassComplex {
+		width /= 2
+	}
+	var inPlace wire.Message // a lone packed list of floats already has the layout that we need
+	var numbers []byte
+	for r := message.Read(&err); r.Next(); {
+		switch {
+		case r.Tag == wire.Bytes|contentField:
+			stored.content = r.Message()
+		case r.Tag.Number() != field:
+		case r.Tag == wire.Bytes|stringField:
+			stored.strings = append(stored.strings, r.Message())
+		case r.Tag == wire.Bytes|float8Field:
+			inPlace = r.Message()
+		case wireType == wire.Bytes:
+		case r.Tag.Type() == wire.Bytes && wireType != wire.Varint && len(numbers) == 0 && inPlace.Size() == 0:
+			inPlace = r.Message()
+		default:
+			if inPlace.Size() > 0 {
+				earlier, readErr := inPlace.Bytes()
+				if readErr != nil {
+					return stored, readErr
+				}
+				numbers, inPlace = bytes.Clone(earlier), wire.Message{}
+			}
+			r.Scalars(wireType, func(bits uint64) {
+				numbers = binary.LittleEndian.AppendUint64(numbers, bits)[:len(numbers)+width]
+			})
+		}
+	}
+	stored.numbers = inPlace.Section()
+	if len(numbers) > 0 {
+		stored.numbers = io.NewSectionReader(bytes.NewReader(numbers), 0, int64(len(numbers)))
+	}
+	return stored, err
+}
+
+// valueField names the typed list in which a TensorProto keeps values of this type.
+func valueField(dtype DType) (number int, wireType wire.Tag) {
+	switch dtype.Base() {
+	case Float32:
+		return 5, wire.Fixed32
+	case Float64:
+		return 6, wire.Fixed64
+	case String:
+		return stringField, wire.Bytes
+	case Complex64:
+		return 9, wire.Fixed32
+	case Int64:
+		return 10, wire.Varint
+	case Bool:
+		return 11, wire.Varint
+	case Complex128:
+		return 12, wire.Fixed64
+	case Float16, Bfloat16:
+		return 13, wire.Varint
+	case Uint32:
+		return 16, wire.Varint
+	case Uint64:
+		return 17, wire.Varint
+	}
+	if dtype.Class() == ClassFloat {
+		return float8Field, wire.Bytes
+	}
+	return 7, wire.Varint
+}
+
+// padded repeats its last element, as TensorFlow does. A tiny message can describe terabytes
+// that way, so nothing is expanded until it is read.
+type padded struct {
+	stored *io.SectionReader
+	last   []byte
+	size   int64
+}
+
+func pad(stored *io.SectionReader, width int, size int64) (io.ReaderAt, error) {
+	whole := min(size, stored.Size()/int64(width)*int64(width))
+	p := &padded{stored: io.NewSectionReader(stored, 0, whole), last: make([]byte, width), size: size}
+	switch whole {
+	case size:
+		return p.stored, nil
+	case 0:
+		return p, nil
+	}
+	return p, ReadFull(stored, p.last, whole-int64(width))
+}
+
+func (p *padded) ReadAt(data []byte, offset int64) (int, error) {
+	wanted := len(data)
+	data = data[:max(0, min(int64(wanted), p.size-offset))]
+	head := max(0, min(int64(len(data)), p.stored.Size()-offset))
+	if err := ReadFull(p.stored, data[:head], offset); err != nil {
+		return 0, err
+	}
+	tail, filled := data[head:], 0
+	for ; filled < min(len(tail), len(p.last)); filled++ {
+		tail[filled] = p.last[(offset+head+int64(filled))%int64(len(p.last))]
+	}
+	for filled < len(tail) {
+		filled += copy(tail[filled:], tail[:filled])
+	}
+	if len(data) < wanted {
+		return len(data), io.EOF
+	}
+	return wanted, nil
+}
+
+// listedStrings repeats its last string too.
+type listedStrings []wire.Message
+
+func (l listedStrings) ReadStrings(values []Value, first, limit int64) error {
+	for i := range values {
+		index := first + int64(i)
+		if i > 0 && index >= int64(len(l)) {
+			values[i] = values[i-1]
+			continue
+		}
+		var stored wire.Message
+		if len(l) > 0 {
+			stored = l[min(index, int64(len(l)-1))]
+		}
+		start := make([]byte, min(stored.Size(), limit, math.MaxInt32))
+		if err := ReadFull(stored.Section(), start, 0); err != nil {
+			return err
+		}
+		values[i] = stringValue(string(start), stored.Size())
+	}
+	return nil
+}

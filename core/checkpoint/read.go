@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/aligned"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -97,30 +98,11 @@ type swapped struct {
 }
 
 func (s swapped) ReadAt(data []byte, offset int64) (int, error) {
-	return readWhole(data, offset, s.stored.Size(), s.width, func(whole []byte, first int64) error {
+	return aligned.ReadAt(data, offset, s.stored.Size(), s.width, func(whole []byte, first int64) error {
 		err := tensor.ReadFull(s.stored, whole, first*s.width)
 		for number := range slices.Chunk(whole, int(s.width)) {
 			slices.Reverse(number)
 		}
 		return err
 	})
-}
-
-// readWhole serves any ReadAt from a source that can only give whole elements.
-func readWhole(data []byte, offset, size, width int64, read func(whole []byte, first int64) error) (int, error) {
-	if offset < 0 || offset >= size {
-		return 0, io.EOF
-	}
-	n, lead := min(int64(len(data)), size-offset), offset%width
-	whole := data[:n]
-	if lead != 0 || n%width != 0 {
-		whole = make([]byte, (lead+n+width-1)/width*width)
-	}
-	if err := read(whole, offset/width); err != nil {
-		return 0, err
-	}
-	if copy(data[:n], whole[lead:]); n < int64(len(data)) {
-		return int(n), io.EOF
-	}
-	return len(data), nil
 }

@@ -1,6 +1,9 @@
 package checkpoint
 
-import "github.com/tfloupe/tfloupe/core/tensor"
+import (
+	"github.com/tfloupe/tfloupe/core/internal/aligned"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
 
 // sliced reads a tensor that is stored in pieces as if it were whole.
 //
@@ -21,7 +24,7 @@ type piece struct {
 func (s *sliced) ReadAt(data []byte, offset int64) (int, error) {
 	size, _ := s.shape.Bytes(s.dtype)
 	width := int64(s.dtype.Size())
-	return readWhole(data, offset, size, width, func(whole []byte, first int64) error {
+	return aligned.ReadAt(data, offset, size, width, func(whole []byte, first int64) error {
 		return gather(s, whole, width, first, func(p piece, run []byte, from int64) error {
 			return tensor.ReadFull(p.Data, run, from*width)
 		})

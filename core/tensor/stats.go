@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/tfloupe/tfloupe/core/progress"
@@ -14,6 +15,8 @@ type Stats struct {
 	NaN   int64    `json:"nan"`
 	Inf   int64    `json:"inf"`
 	Zeros int64    `json:"zeros"`
+
+	FirstNonFinite int64 `json:"-"` // the position of the first NaN or infinity, if there is one
 }
 
 // IsReal reports whether the type is an integer or a float, and so has Stats.
@@ -24,58 +27,114 @@ func (d DType) IsReal() bool {
 
 // Stats reads the whole tensor in flat memory, counting its bytes on the meter.
 func (t Tensor) Stats(meter *progress.Meter) (Stats, error) {
-	size, ok := t.Shape.Bytes(t.DType)
-	if !ok || !t.DType.IsReal() || t.Data == nil {
-		return Stats{}, ErrOpaque
+	all := tally{low: math.Inf(1), high: math.Inf(-1)}
+	wide := newWideRange(t.DType)
+	err := t.eachBlock(meter, func(b block) {
+		all.add(b)
+		if wide != nil {
+			wide.add(b.data)
+		}
+	})
+	if err != nil {
+		return Stats{}, err
 	}
-	var stats Stats
-	var low, high Value
-	var finite int64
-	var scaledSum float64 // divided by the count as it goes, so that it cannot overflow
-	buffer, width, count := make([]byte, min(size, 1<<20)), t.DType.Size(), float64(t.Len())
-	for offset := int64(0); offset < size; offset += int64(len(buffer)) {
-		chunk := buffer[:min(int64(len(buffer)), size-offset)]
-		if err := ReadFull(t.Data, chunk, offset); err != nil {
-			return Stats{}, err
+	stats := Stats{NaN: all.nonFinite.NaN, Inf: all.nonFinite.Inf, Zeros: all.zeros, FirstNonFinite: all.nonFinite.First}
+	if finite := float64(t.Len() - stats.NaN - stats.Inf); finite > 0 {
+		low, high := realValue(t.DType, all.low), realValue(t.DType, all.high)
+		if wide != nil {
+			low.bits, high.bits = wide.low^wide.flip, wide.high^wide.flip
 		}
-		for i := 0; i < len(chunk); i += width {
-			value := decodeValue(t.DType, chunk[i:])
-			switch number := value.Float(); {
-			case math.IsNaN(number):
-				stats.NaN++
-			case math.IsInf(number, 0):
-				stats.Inf++
-			default:
-				if number == 0 {
-					stats.Zeros++
-				}
-				if finite == 0 || value.less(low) {
-					low = value
-				}
-				if finite == 0 || high.less(value) {
-					high = value
-				}
-				finite++
-				scaledSum += number / count
-			}
-		}
-		if err := meter.Add(int64(len(chunk))); err != nil {
-			return Stats{}, err
-		}
-	}
-	if finite > 0 {
-		mean := min(max(scaledSum*(count/float64(finite)), low.Float()), high.Float())
+		mean := min(max(all.sum/finite+all.hugeSum/finite*hugeScale, all.low), all.high)
 		stats.Min, stats.Max, stats.Mean = &low, &high, &mean
 	}
 	return stats, nil
 }
 
-func (v Value) less(other Value) bool {
-	switch v.dtype.Class() {
-	case ClassSigned:
-		return int64(v.bits) < int64(other.bits)
-	case ClassUnsigned:
-		return v.bits < other.bits
+func realValue(dtype DType, number float64) Value {
+	if dtype.Class() == ClassFloat {
+		return Value{dtype: dtype.Base(), bits: math.Float64bits(number)}
 	}
-	return v.Float() < other.Float()
+	return Value{dtype: dtype.Base(), bits: uint64(int64(number))}
+}
+
+// Sums past hugeLimit are kept apart and scaled down, so that 2⁶³ of them cannot overflow.
+const (
+	hugeScale = 0x1p80
+	hugeLimit = math.MaxFloat64 / hugeScale
+)
+
+type tally struct {
+	low, high    float64
+	sum, hugeSum float64
+	zeros        int64
+	nonFinite    NonFinite
+}
+
+func (t *tally) add(b block) {
+	low, high := t.low, t.high
+	var sum float64
+	var zeros int64
+	for _, number := range b.numbers {
+		sum += number
+		if number < low {
+			low = number
+		}
+		if number > high {
+			high = number
+		}
+		if number == 0 {
+			zeros++
+		}
+	}
+	t.zeros += zeros * b.times
+	// A NaN or an infinity shows in the sum, so the loop above need not look for them.
+	if math.Abs(sum) <= hugeLimit {
+		t.low, t.high = low, high
+		t.sum += sum * float64(b.times)
+		return
+	}
+	t.addUnusual(b)
+}
+
+func (t *tally) addUnusual(b block) {
+	for i, number := range b.numbers {
+		switch {
+		case math.IsNaN(number):
+			t.nonFinite.Add(NonFinite{NaN: b.times}, b.first+int64(i))
+			continue
+		case math.IsInf(number, 0):
+			t.nonFinite.Add(NonFinite{Inf: b.times}, b.first+int64(i))
+			continue
+		case math.Abs(number) > hugeLimit:
+			t.hugeSum += number / hugeScale * float64(b.times)
+		default:
+			t.sum += number * float64(b.times)
+		}
+		t.low, t.high = min(t.low, number), max(t.high, number)
+	}
+}
+
+// wideRange finds the extremes of 64-bit integers, which a float64 cannot tell apart.
+type wideRange struct {
+	low, high uint64
+	flip      uint64 // the sign bit of an int64, which then orders as a uint64 does
+}
+
+func newWideRange(dtype DType) *wideRange {
+	switch dtype.Base() {
+	case Int64:
+		return &wideRange{low: math.MaxUint64, flip: 1 << 63}
+	case Uint64:
+		return &wideRange{low: math.MaxUint64}
+	}
+	return nil
+}
+
+func (w *wideRange) add(data []byte) {
+	low, high := w.low, w.high
+	for ; len(data) >= 8; data = data[8:] {
+		bits := binary.LittleEndian.Uint64(data) ^ w.flip
+		low, high = min(low, bits), max(high, bits)
+	}
+	w.low, w.high = low, high
 }

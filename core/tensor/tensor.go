@@ -70,3 +70,26 @@ func ReadFull(source io.ReaderAt, data []byte, offset int64) error {
 	}
 	return err
 }
+
+// EachString visits the first count strings in full, holding only a few in memory at a time.
+func (t Tensor) EachString(count int64, visit func(index int64, text string) error) error {
+	const batchLen, shortLimit = 4096, 4096
+	for first := int64(0); first < min(count, t.Len()); first += batchLen {
+		values, err := t.Values(first, int(min(batchLen, count-first)), shortLimit)
+		if err != nil {
+			return err
+		}
+		for i := range values {
+			if _, size := values[i].Text(); size > shortLimit {
+				if err := t.Strings.ReadStrings(values[i:i+1], first+int64(i), size); err != nil {
+					return err
+				}
+			}
+			if err := visit(first+int64(i), values[i].text); err != nil {
+				return err
+			}
+			values[i].text = ""
+		}
+	}
+	return nil
+}

@@ -22,10 +22,7 @@ func decodeValue(dtype DType, data []byte) Value {
 	width := dtype.Size()
 	switch dtype.Class() {
 	case ClassComplex:
-		part := Float32
-		if width == 16 {
-			part = Float64
-		}
+		part := dtype.complexPart()
 		value.bits = math.Float64bits(widen(part, littleEndian(data, width/2)))
 		value.imaginary = widen(part, littleEndian(data[width/2:], width/2))
 	case ClassFloat:

@@ -1,0 +1,77 @@
+// Tfloupe inspects TensorFlow SavedModels, graphs and checkpoints without TensorFlow.
+// Run "tfloupe --help" for its commands.
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tfloupe/tfloupe/core/plain"
+)
+
+// Exit statuses.
+const (
+	statusDone   = 0
+	statusFound  = 1
+	statusFailed = 2
+)
+
+// errFound ends a command that did its job and found an error or a difference.
+var errFound = errors.New("found")
+
+// parserOptions holds what each command's file has added.
+var parserOptions []kong.Option
+
+// register adds a command: a struct of flags with the method Run(*console) error.
+func register(name, help string, command any) {
+	parserOptions = append(parserOptions, kong.DynamicCommand(name, help, "", command))
+}
+
+// globals are the flags that need no command.
+var globals struct{}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	parser := kong.Must(&globals, append(parserOptions,
+		kong.Name("tfloupe"),
+		kong.Description("Inspect a TensorFlow SavedModel, graph or checkpoint without TensorFlow."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)...)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return fail(fmt.Errorf("%w; see \"tfloupe --help\"", err))
+	}
+	c := newConsole(ctx, bufio.NewWriterSize(os.Stdout, 64<<10))
+	err = parsed.Run(c)
+	if closeErr := c.close(); closeErr != nil && (err == nil || errors.Is(err, errFound)) {
+		err = closeErr
+	}
+	switch {
+	case err == nil:
+		return statusDone
+	case errors.Is(err, errFound):
+		return statusFound
+	case ctx.Err() != nil:
+		return fail(errors.New("interrupted"))
+	}
+	return fail(err)
+}
+
+func fail(err error) int {
+	fmt.Fprintln(os.Stderr, "tfloupe:", plain.Text(err.Error()))
+	return statusFailed
+}

@@ -1,0 +1,131 @@
+package graph
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Source is where an input comes from: a node, a function's argument, or nowhere.
+type Source struct {
+	Node     int // position in the body's Nodes, or -1
+	Argument int // position in the function's Signature.Inputs, or -1
+	Output   int // flat index among the node's outputs; -1 for control inputs, and if the op is unknown
+	Control  bool
+}
+
+// IsDangling reports whether the input names nothing.
+func (s Source) IsDangling() bool { return s.Node < 0 && s.Argument < 0 }
+
+// SplitTensorName parts a top-level tensor name such as "a:1" or "a" into node and output index.
+func SplitTensorName(name string) (node string, output int) {
+	if colon := strings.LastIndexByte(name, ':'); colon >= 0 {
+		if index, err := strconv.ParseUint(name[colon+1:], 10, 31); err == nil {
+			return name[:colon], int(index)
+		}
+	}
+	return name, 0
+}
+
+// Resolve finds the source of an input of one of the body's nodes, or of a function's return.
+func (b *Body) Resolve(input string) Source {
+	b.indexOnce.Do(b.buildIndex)
+	source := Source{Node: -1, Argument: -1, Output: -1}
+	var name, output string
+	switch name, source.Control = strings.CutPrefix(input, "^"); {
+	case source.Control:
+	case b.Function == nil:
+		name, source.Output = SplitTensorName(name)
+	default:
+		name, output, _ = strings.Cut(name, ":")
+	}
+	node, isNode := b.index[name]
+	// A node may share an argument's name; only a node is followed by the name of an output.
+	namesOutput := output != "" && (output[0] < '0' || output[0] > '9')
+	if argument, found := b.arguments[name]; found && !namesOutput && (!source.Control || !isNode) {
+		source.Argument = int(argument)
+		if !source.Control {
+			source.Output = 0
+		}
+		return source
+	}
+	if isNode {
+		source.Node = int(node)
+		if b.Function != nil && !source.Control {
+			source.Output = b.graph.flatOutput(&b.Nodes[node], output)
+		}
+	}
+	return source
+}
+
+// flatOutput numbers an output that is spelled "name:i" or "name".
+func (g *Graph) flatOutput(node *Node, output string) int {
+	name, index := SplitTensorName(output)
+	def := g.Def(node.Op)
+	if def == nil {
+		return -1
+	}
+	for i := range def.Outputs {
+		if def.Outputs[i].Name == name {
+			return index
+		}
+		index += g.argSize(node, &def.Outputs[i])
+	}
+	return -1
+}
+
+// A Use is one input of a node.
+type Use struct {
+	Node  int32 // position in the body's Nodes
+	Input int32 // position in that node's Inputs
+}
+
+// A useTable lists the uses of each node, and after them those of each argument.
+type useTable struct {
+	starts []int32
+	uses   []Use
+}
+
+// Uses lists the inputs that a node feeds, control inputs too, in stored order.
+func (b *Body) Uses(node int) []Use {
+	b.usesOnce.Do(b.buildUses)
+	return b.uses.uses[b.uses.starts[node]:b.uses.starts[node+1]]
+}
+
+// ArgumentUses is Uses for an argument of the body's function.
+func (b *Body) ArgumentUses(argument int) []Use { return b.Uses(len(b.Nodes) + argument) }
+
+func (b *Body) buildUses() {
+	count := len(b.Nodes)
+	if b.Function != nil {
+		count += len(b.Function.Signature.Inputs)
+	}
+	// Each start is kept one place late, and moves to its own place as its list fills.
+	starts := make([]int32, count+2)
+	var producers []int32
+	for i := range b.Nodes {
+		for _, input := range b.Nodes[i].Inputs {
+			source := b.Resolve(input)
+			producer := source.Node
+			if source.Argument >= 0 {
+				producer = len(b.Nodes) + source.Argument
+			}
+			if producers = append(producers, int32(producer)); producer >= 0 {
+				starts[producer+2]++
+			}
+		}
+	}
+	for i := 1; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	uses := make([]Use, starts[count+1])
+	for i := range b.Nodes {
+		for input := range b.Nodes[i].Inputs {
+			if producer := producers[0]; producer >= 0 {
+				uses[starts[producer+1]] = Use{int32(i), int32(input)}
+				starts[producer+1]++
+			}
+			producers = producers[1:]
+		}
+	}
+	b.uses = useTable{starts, uses}
+}

@@ -33,26 +33,17 @@ func foldCRC(data []byte) uint32 {
 	tail := len(data) - far
 	foldEdge(data, near, far, tail)
 	at := far
-	for ; at+64 <= tail; at += 64 {
-		window := (*[far + 64]byte)(data[at-far:])
-		foldWord(window, 0)
-		foldWord(window, 8)
-		foldWord(window, 16)
-		foldWord(window, 24)
-		foldWord(window, 32)
-		foldWord(window, 40)
-		foldWord(window, 48)
-		foldWord(window, 56)
+	for le := binary.LittleEndian; at+32 <= tail; at += 32 {
+		// Written out, because calls and jumps back are costly in Go's WebAssembly.
+		window := (*[far + 32]byte)(data[at-far:])
+		to, a, b, c := window[far:], window[far-near:], window[far-middle:], window[:]
+		le.PutUint64(to[0:], le.Uint64(to[0:])^le.Uint64(a[0:])^le.Uint64(b[0:])^le.Uint64(c[0:]))
+		le.PutUint64(to[8:], le.Uint64(to[8:])^le.Uint64(a[8:])^le.Uint64(b[8:])^le.Uint64(c[8:]))
+		le.PutUint64(to[16:], le.Uint64(to[16:])^le.Uint64(a[16:])^le.Uint64(b[16:])^le.Uint64(c[16:]))
+		le.PutUint64(to[24:], le.Uint64(to[24:])^le.Uint64(a[24:])^le.Uint64(b[24:])^le.Uint64(c[24:]))
 	}
 	foldEdge(data, at, len(data), tail)
 	return crc32.Update(^uint32(0), table.Castagnoli, data[tail:])
-}
-
-func foldWord(window *[far + 64]byte, at int) {
-	binary.LittleEndian.PutUint64(window[far+at:], binary.LittleEndian.Uint64(window[far+at:])^
-		binary.LittleEndian.Uint64(window[far-near+at:])^
-		binary.LittleEndian.Uint64(window[far-middle+at:])^
-		binary.LittleEndian.Uint64(window[at:]))
 }
 
 // foldEdge folds into a range for which some sources lie before the data or in its tail.

@@ -51,10 +51,13 @@ func decodeFloats(dtype DType, room []float64, data []byte) []float64 {
 		for i := range numbers {
 			numbers[i] = float64(values[binary.LittleEndian.Uint16(data[2*i:2*i+2])])
 		}
-	case dtype.Class() == ClassSigned:
-		unused := 64 - 8*width
+	case dtype == Int32 || dtype == Qint32:
 		for i := range numbers {
-			numbers[i] = float64(int64(littleEndian(data[width*i:], width)<<unused) >> unused)
+			numbers[i] = float64(int32(binary.LittleEndian.Uint32(data[4*i : 4*i+4])))
+		}
+	case dtype == Int64:
+		for i := range numbers {
+			numbers[i] = float64(int64(binary.LittleEndian.Uint64(data[8*i : 8*i+8])))
 		}
 	default:
 		for i := range numbers {

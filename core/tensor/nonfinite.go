@@ -53,23 +53,26 @@ func (d DType) CountNonFinite(data []byte) (found NonFinite) {
 }
 
 // finiteStrides returns how many leading bytes are known to be finite, in steps of 128.
-// The loop is unrolled because a jump back is costly in Go's WebAssembly.
+// The loop is written out because calls and jumps back are costly in Go's WebAssembly.
 func finiteStrides(data []byte, mask uint64) int {
-	lowest := mask &^ (mask << 1)
-	signs := (mask << 1) &^ mask
-	rest := data
-	for ; len(rest) >= 128; rest = rest[128:] {
-		if (carries(rest[:32], mask, lowest)|carries(rest[32:64], mask, lowest)|
-			carries(rest[64:96], mask, lowest)|carries(rest[96:128], mask, lowest))&signs != 0 {
+	le := binary.LittleEndian
+	lowest, signs := mask&^(mask<<1), mask<<1&^mask
+	at := 0
+	for ; at+128 <= len(data); at += 128 {
+		w := (*[128]byte)(data[at:])
+		carries := (le.Uint64(w[0:])&mask + lowest) | (le.Uint64(w[8:])&mask + lowest) |
+			(le.Uint64(w[16:])&mask + lowest) | (le.Uint64(w[24:])&mask + lowest) |
+			(le.Uint64(w[32:])&mask + lowest) | (le.Uint64(w[40:])&mask + lowest) |
+			(le.Uint64(w[48:])&mask + lowest) | (le.Uint64(w[56:])&mask + lowest) |
+			(le.Uint64(w[64:])&mask + lowest) | (le.Uint64(w[72:])&mask + lowest) |
+			(le.Uint64(w[80:])&mask + lowest) | (le.Uint64(w[88:])&mask + lowest) |
+			(le.Uint64(w[96:])&mask + lowest) | (le.Uint64(w[104:])&mask + lowest) |
+			(le.Uint64(w[112:])&mask + lowest) | (le.Uint64(w[120:])&mask + lowest)
+		if carries&signs != 0 {
 			break
 		}
 	}
-	return len(data) - len(rest)
-}
-
-func carries(data []byte, mask, lowest uint64) uint64 {
-	return (binary.LittleEndian.Uint64(data)&mask + lowest) | (binary.LittleEndian.Uint64(data[8:])&mask + lowest) |
-		(binary.LittleEndian.Uint64(data[16:])&mask + lowest) | (binary.LittleEndian.Uint64(data[24:])&mask + lowest)
+	return at
 }
 
 // countEach counts within one stride.

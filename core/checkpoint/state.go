@@ -1,0 +1,76 @@
+package checkpoint
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A State is the content of a training folder's file "checkpoint". Its paths are prefixes as
+// the saving machine spelled them: relative or absolute, with either kind of slash.
+type State struct {
+	Latest string
+	All    []string // oldest first
+}
+
+// ParseState reads the paths out of a state file, and passes over whatever else it holds.
+// People edit these files by hand, so it is more lenient than a parser of text protobuf.
+func ParseState(text string) State {
+	var state State
+	var field string
+	for text != "" {
+		switch char := text[0]; {
+		case char == '#':
+			text = strings.TrimLeftFunc(text, func(r rune) bool { return r != '\n' && r != '\r' })
+		case char == '"' || char == '\'':
+			var path string
+			path, text = cutString(text)
+			switch field {
+			case "model_checkpoint_path":
+				state.Latest = path
+			case "all_model_checkpoint_paths":
+				state.All = append(state.All, path)
+			}
+		case char >= 'a' && char <= 'z':
+			rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz_")
+			field, text = text[:len(text)-len(rest)], rest
+		default:
+			text = text[1:]
+		}
+	}
+	return state
+}
+
+// cutString reads a quoted string and those that directly follow it, which protobuf joins.
+func cutString(text string) (value, rest string) {
+	var joined []byte
+	for text != "" && (text[0] == '"' || text[0] == '\'') {
+		quote := text[0]
+		for text = text[1:]; text != "" && text[0] != quote && text[0] != '\n' && text[0] != '\r'; {
+			char, size := unescape(text)
+			joined, text = append(joined, char), text[size:]
+		}
+		text = strings.TrimLeft(strings.TrimPrefix(text, string(quote)), " \t\r\n")
+	}
+	return string(joined), text
+}
+
+// unescape reads one byte of a string. It knows only the escapes that a path needs, so that
+// the backslashes of a Windows path that was typed as "C:\new\model" stay what they are.
+func unescape(text string) (char byte, size int) {
+	if text[0] != '\\' || len(text) < 2 {
+		return text[0], 1
+	}
+	if strings.IndexByte(`\"'?`, text[1]) >= 0 {
+		return text[1], 2
+	}
+	if len(text) >= 4 {
+		digits, base := text[1:4], 8
+		if text[1] == 'x' {
+			digits, base = text[2:4], 16
+		}
+		if code, err := strconv.ParseUint(digits, base, 8); err == nil {
+			return byte(code), 4
+		}
+	}
+	return text[0], 1
+}

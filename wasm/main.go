@@ -1,0 +1,26 @@
+//go:build js && wasm
+
+// The wasm program is tfloupe in the browser. One binary runs as the page and as each of its workers.
+package main
+
+import (
+	"io/fs"
+	"syscall/js"
+
+	"github.com/tfloupe/tfloupe/app"
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/wasm/internal/webfs"
+)
+
+func main() {
+	if js.Global().Get("document").Truthy() {
+		app.RunPage()
+	} else {
+		app.RunWorker(mount)
+	}
+	select {}
+}
+
+func mount(sources js.Value) (fs.FS, core.Opener) {
+	return webfs.New(sources), core.Opener{}
+}

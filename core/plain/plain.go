@@ -67,20 +67,14 @@ func Count[N int | int64](n N, noun string) string {
 	return Number(n) + " " + noun
 }
 
-// Bytes gives a size in decimal units with three figures: "512 B", "1.73 kB", "207 MB".
+// Bytes gives a size in binary units: "512 B", "1.7 KiB", "197.4 MiB".
 func Bytes(size int64) string {
-	if size < 1000 {
+	if size < 1024 {
 		return strconv.FormatInt(size, 10) + " B"
 	}
-	scaled, unit := float64(size)/1000, 0
-	for ; scaled >= 999.5; scaled /= 1000 {
+	scaled, unit := float64(size)/1024, 0
+	for ; scaled >= 1023.95; scaled /= 1024 {
 		unit++
 	}
-	decimals := 0
-	if scaled < 9.995 {
-		decimals = 2
-	} else if scaled < 99.95 {
-		decimals = 1
-	}
-	return strconv.FormatFloat(scaled, 'f', decimals, 64) + " " + "kMGTPE"[unit:unit+1] + "B"
+	return strconv.FormatFloat(scaled, 'f', 1, 64) + " " + "KMGTPE"[unit:unit+1] + "iB"
 }

@@ -1,0 +1,157 @@
+package scene
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/core/ops"
+)
+
+const (
+	opWidth       = 180 // at least
+	scopeWidth    = 240
+	portWidth     = 136
+	chipRowWidth  = 280 // at most, unless one chip is wider
+	maxChips      = 6
+	chipGap       = 4
+	textGap       = 16 // between a title and its note
+	maxTitleRunes = 44
+	maxNoteRunes  = 32
+)
+
+// A summary is what a scope's box says of its contents.
+type summary struct {
+	mainOp     string // "" when no op stands out
+	category   ops.Category
+	weights    int
+	parameters int64
+}
+
+// prominence ranks the categories by how well an op of each describes the layer that it is in.
+var prominence = [...]int{
+	ops.Other: 0, ops.Arithmetic: 1, ops.Input: 2, ops.Activation: 3,
+	ops.Reduction: 4, ops.Normalization: 5, ops.Control: 6, ops.Linear: 7,
+}
+
+func (s *Scene) summarize(item int) *summary {
+	if known := s.scope(item).summary; known != nil {
+		return known
+	}
+	sum, counts, weights := &summary{}, map[string]int{}, map[string]bool{}
+	for _, node := range s.nodesOf(item) {
+		counts[s.graph.Nodes[node].Op]++
+		for _, chip := range s.graph.Nodes[node].Chips {
+			if chip.Kind == picture.Weight && !weights[chip.Name] {
+				weights[chip.Name] = true
+				sum.parameters += chip.Parameters
+			}
+		}
+	}
+	sum.weights = len(weights)
+	rivals := 0
+	for op, count := range counts {
+		category := ops.CategoryOf(op)
+		if op == "NoOp" || op == "Assert" {
+			category = ops.Other
+		}
+		switch rank := prominence[category]; {
+		case rank > prominence[sum.category]:
+			sum.mainOp, sum.category, rivals = op, category, count
+		case rank == prominence[sum.category]:
+			rivals += count
+		}
+	}
+	if rivals != 1 {
+		sum.mainOp = ""
+	}
+	// Keras spells a normalization out in arithmetic and means.
+	if counts["Rsqrt"] > 0 && sum.weights > 0 && prominence[sum.category] < prominence[ops.Normalization] {
+		sum.mainOp, sum.category = "", ops.Normalization
+	}
+	s.scope(item).summary = sum
+	return sum
+}
+
+// nodeBox words and measures the box of a node.
+func (s *Scene) nodeBox(item int) picture.Box {
+	node := &s.graph.Nodes[item]
+	b := picture.Box{ID: item, Kind: node.Kind, Name: node.Name, Rect: picture.Rect{Height: picture.RowHeight}}
+	if node.Kind != picture.Op {
+		b.Title, b.Note = picture.Shorten(node.Name, maxTitleRunes), "input"
+		if node.Kind == picture.Output {
+			b.Note = "output"
+		}
+		b.Width = max(portWidth, picture.NoteFont.Width(b.Note+" ")+picture.NameFont.Width(b.Title)+2*picture.PortPadding)
+		return b
+	}
+	b.Title, b.Category = picture.Shorten(node.Op, maxTitleRunes), ops.CategoryOf(node.Op)
+	b.Note = picture.Shorten(noteOf(s.titles[item], node.Op), maxNoteRunes)
+	b.Width = max(opWidth, picture.OpIndent+picture.TitleFont.Width(b.Title)+textGap+picture.NoteFont.Width(b.Note)+picture.Padding)
+	addChips(&b, node.Chips)
+	return b
+}
+
+// noteOf is what a node's title adds to its op. For a scope of one op, that is the scope.
+func noteOf(title, op string) string {
+	slash := strings.LastIndexByte(title, '/')
+	if last := title[slash+1:]; strings.EqualFold(last, op) || last != "" && strings.EqualFold(last+"V2", op) {
+		return title[:max(slash, 0)]
+	}
+	return title
+}
+
+func addChips(b *picture.Box, chips []Chip) {
+	if len(chips) > maxChips {
+		more := Chip{Kind: picture.Count, Text: strconv.Itoa(len(chips)-maxChips+1) + " more"}
+		chips = append(chips[:maxChips-1:maxChips-1], more)
+	}
+	x := 0
+	for i, chip := range chips {
+		text := picture.Shorten(chip.Text, maxTitleRunes)
+		width := picture.SmallFont.Width(text) + 2*picture.ChipPadding
+		if i == 0 || x+width > max(chipRowWidth, b.Width-picture.Padding) {
+			x, b.Height = picture.OpIndent-2, b.Height+picture.ChipHeight+chipGap
+		}
+		b.Chips = append(b.Chips, picture.Chip{X: x, Y: b.Height - picture.ChipHeight - 6, Width: width, Kind: chip.Kind, Text: text})
+		b.Width = max(b.Width, x+width+picture.Padding)
+		x += width + chipGap
+	}
+}
+
+// scopeBox words the box of a scope, and measures it if it is closed.
+func (s *Scene) scopeBox(item int, open bool) picture.Box {
+	sum := s.summarize(item)
+	b := picture.Box{ID: item, Kind: picture.Closed, Name: s.scope(item).name, Category: sum.category}
+	b.Title, b.Note = picture.Shorten(s.titles[item], maxTitleRunes), counted(int64(len(s.nodesOf(item))), "node")
+	if open {
+		if b.Kind = picture.Open; sum.parameters > 0 {
+			b.Note += ", " + counted(sum.parameters, "parameter")
+		}
+		return b
+	}
+	if sum.mainOp != "" && !s.scope(item).isSection {
+		b.Note = picture.Shorten(sum.mainOp, maxNoteRunes)
+	}
+	b.Width = picture.ScopeIndent + picture.NameFont.Width(b.Title) + textGap + picture.NoteFont.Width(b.Note) + picture.Padding
+	if sum.weights > 0 {
+		text := counted(int64(sum.weights), "weight")
+		width := picture.SmallFont.Width(text) + 2*picture.ChipPadding
+		b.Chips = []picture.Chip{{Y: (picture.RowHeight - picture.ChipHeight) / 2, Width: width, Kind: picture.Weight, Text: text}}
+		b.Width += width + chipGap
+	}
+	b.Width, b.Height = max(b.Width, scopeWidth), picture.RowHeight
+	return b
+}
+
+// counted writes "1 node" or "1,024 nodes".
+func counted(n int64, noun string) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return digits + " " + noun
+}

@@ -48,7 +48,8 @@ type piece struct {
 	findings
 }
 
-func plan(c *checkpoint.Checkpoint, entries []checkpoint.Entry) *Sweep {
+// Of is New for some of the checkpoint's entries. Indices then count within those.
+func Of(c *checkpoint.Checkpoint, entries []checkpoint.Entry) *Sweep {
 	s := &Sweep{source: c, entries: entries, states: make([]state, len(entries)), turn: make(chan struct{}, 1)}
 	tasks := make([]task, 0, len(entries))
 	sharedCRC := make(map[uint32]int, len(entries))

@@ -55,12 +55,12 @@ func New(c *checkpoint.Checkpoint) *Sweep {
 	if c == nil {
 		c = &checkpoint.Checkpoint{}
 	}
-	return plan(c, c.Entries)
+	return Of(c, c.Entries)
 }
 
-// One checks only the entry at the given index.
-func One(ctx context.Context, c *checkpoint.Checkpoint, index int) (Result, error) {
-	s := plan(c, c.Entries[index:index+1])
+// One checks a single entry.
+func One(ctx context.Context, c *checkpoint.Checkpoint, entry *checkpoint.Entry) (Result, error) {
+	s := Of(c, []checkpoint.Entry{*entry})
 	err := s.Run(ctx)
 	return s.Result(0), err
 }

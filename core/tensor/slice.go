@@ -154,11 +154,12 @@ func (r Range) format(size int64) string {
 	return start + ":" + strconv.FormatInt(stop, 10) + ":" + strconv.FormatInt(r.Step, 10)
 }
 
-// Index turns a position in row-major order into an index on each axis.
-func (s Shape) Index(position int64) []int64 {
+// Index turns a position in what the slice takes into an index on each axis of the whole tensor.
+func (s Slice) Index(position int64) []int64 {
 	index := make([]int64, len(s))
-	for axis := len(s) - 1; axis >= 0 && position > 0; axis-- {
-		index[axis], position = position%s[axis], position/s[axis]
+	for axis := len(s) - 1; axis >= 0; axis-- {
+		count := max(s[axis].Count, 1)
+		index[axis], position = s[axis].At(position%count), position/count
 	}
 	return index
 }

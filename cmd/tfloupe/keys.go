@@ -69,7 +69,7 @@ func (k *keysCommand) Run(c *console) error {
 }
 
 func printKeys(c *console, keys []*inventory.Key) {
-	const maxWidth = 72 // one long name must not stretch every line
+	const maxWidth = 100 // one long name must not stretch every line
 	rows := [][]string{{"KEY", "VARIABLE", "DTYPE", "SHAPE", "ROLE", "BYTES"}}
 	for _, key := range keys {
 		rows = append(rows, []string{plain.Text(key.Key), plain.Text(key.Variable), key.DType.String(), key.Shape.String(), string(key.Role), plain.Number(key.Size)})

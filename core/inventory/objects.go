@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
-	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // readObjects gives the keys the names and roles that a TF2 object graph shows. A key's own
@@ -132,57 +131,4 @@ func (m *marker) markMetrics() {
 			queue = append(queue, child.Object)
 		}
 	}
-}
-
-// markCopies finds Keras 3's second copy. Its export lists the variables that the functions use
-// as "_all_variables", and saves the model's own beside them.
-func (m *marker) markCopies(declared *objects.Graph) {
-	type likeness struct {
-		name, shape string
-		dtype       tensor.DType
-	}
-	likenessOf := func(key *Key) likeness { return likeness{key.Variable, key.Shape.String(), key.DType} }
-	type stamp struct {
-		likeness
-		crc uint32
-	}
-	inUse := map[int]bool{}
-	originals, anyLike := map[stamp]*Key{}, map[likeness]*Key{}
-	for _, list := range m.named(func(name string) bool { return name == "_all_variables" }) {
-		for _, item := range m.enter(list) {
-			if key := m.key(item.Object); key != nil {
-				inUse[item.Object] = true
-				originals[stamp{likenessOf(key), wholeCRC(key)}], anyLike[likenessOf(key)] = key, key
-			}
-		}
-	}
-	if len(originals) == 0 {
-		return
-	}
-	if declared != nil {
-		for _, trace := range declared.Traces {
-			for _, id := range trace.Captures {
-				inUse[id] = true
-			}
-		}
-	}
-	for id, key := range m.keyOf {
-		if key == nil || key.Role != "" || inUse[id] || !isWeight(key) {
-			continue
-		}
-		original := originals[stamp{likenessOf(key), wholeCRC(key)}]
-		if like := anyLike[likenessOf(key)]; original == nil && like != nil && (len(key.Parts) > 1 || len(like.Parts) > 1) {
-			original = like // slices have no checksum in common
-		}
-		if original != nil {
-			key.Role, key.Original = SecondCopy, original.Key
-		}
-	}
-}
-
-func wholeCRC(key *Key) uint32 {
-	if len(key.Parts) != 1 {
-		return 0
-	}
-	return key.Parts[0].CRC
 }

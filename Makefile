@@ -1,13 +1,21 @@
 # docs/contributing.md describes these targets.
 
+PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
-SITEBUILD = go run ./cmd/tfloupe/internal/sitebuild
 
-.PHONY: build site run test
+LINTER_VERSION = 2.15.0
+# One on PATH is used only if it is that version, since each finds different things.
+LINTER := $(or $(if $(findstring $(LINTER_VERSION),$(shell golangci-lint version 2>/dev/null)),golangci-lint),$(CURDIR)/bin/tools/$(LINTER_VERSION)/golangci-lint)
+
+SITEBUILD = go run ./cmd/tfloupe/internal/sitebuild
+WASM = GOOS=js GOARCH=wasm
+WASM_PACKAGES = ./core/... ./app/... ./wasm/...
+
+.PHONY: build site run install release bench test lint test-native test-wasm test-browser test-firefox chromium clean
 
 build:
 	$(SITEBUILD) -embed cmd/tfloupe/site
-	go build -ldflags='-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/tfloupe
+	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/tfloupe
 
 site:
 	$(SITEBUILD)
@@ -15,8 +23,48 @@ site:
 run: build
 	bin/tfloupe serve $(ARGS)
 
-test:
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/tfloupe '$(DESTDIR)$(PREFIX)/bin/tfloupe'
+
+release: build
+	go run ./cmd/tfloupe/internal/release '$(VERSION)'
+
+bench: chromium
+	cd test && go run ./bench $(if $(MODELS),-models '$(abspath $(MODELS))') $(ARGS)
+
+test: chromium lint test-native test-wasm test-browser
+
+lint: $(filter /%,$(LINTER))
 	go vet ./...
-	GOOS=js GOARCH=wasm go vet ./app/... ./wasm/...
+	$(WASM) go vet $(WASM_PACKAGES)
+	cd test && go vet ./...
+	$(LINTER) run ./...
+	$(WASM) $(LINTER) run ./app/... ./wasm/...
+	cd test && $(LINTER) run ./...
+
+test-native:
 	go test ./...
+
+# The rest of app/ is pure Go, which test-native covers.
+test-wasm: chromium
+	cd test && go build -o ../bin/tools/ ./wasmexec
+	$(WASM) go test -exec '$(CURDIR)/bin/tools/wasmexec' ./core/... ./app/internal/browser ./wasm/...
+
+test-browser: chromium
 	cd test && go test -count=1 ./...
+
+test-firefox:
+	cd test && go run ./firefox
+
+# Where this cannot install Chromium, the harness says what to run.
+chromium:
+	@if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && [ -z "$$CHROMIUM$$(command -v chromium || command -v chromium-browser || command -v google-chrome)" ]; then \
+		apt-get update -q && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends chromium fonts-dejavu-core; \
+	fi
+
+%/golangci-lint:
+	GOBIN='$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
+
+clean:
+	rm -rf bin dist release cmd/tfloupe/site/*

@@ -35,7 +35,9 @@ func register(name, help string, command any) {
 }
 
 // globals are the flags that need no command.
-var globals struct{}
+var globals struct {
+	Version kong.VersionFlag `help:"Print the version."`
+}
 
 func main() { os.Exit(run(os.Args[1:])) }
 
@@ -45,6 +47,7 @@ func run(args []string) int {
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	parser := kong.Must(&globals, append(parserOptions,
 		kong.Name("tfloupe"),
+		kong.Vars{"version": "tfloupe " + currentVersion()},
 		kong.Description("Inspect a TensorFlow SavedModel, graph or checkpoint without TensorFlow."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)

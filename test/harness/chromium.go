@@ -24,10 +24,15 @@ type T interface {
 	Cleanup(func())
 }
 
-// Repository is the absolute path of the repository's top.
+// Repository is the absolute path of the repository's top, which is found above the working folder.
 var Repository = func() string {
-	testModule, _ := exec.Command("go", "env", "GOMOD").Output()
-	return filepath.Dir(filepath.Dir(string(testModule)))
+	folder, _ := os.Getwd()
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "Makefile")); err == nil {
+			break
+		}
+	}
+	return folder
 }()
 
 // Fixture is the path of something in test/fixtures.

@@ -69,6 +69,9 @@ func decodeSavedObject(r wire.Reader) Object {
 			object.Kind, object.Node = KindConstant, r.TextAt(1)
 		case wire.Bytes | 10:
 			object.Kind = KindResource
+		case wire.Bytes | 11:
+			_, functions := r.Entry()
+			object.decodeSaveable(functions)
 		case wire.Bytes | 12:
 			object.Kind, object.Node = KindCapturedTensor, r.TextAt(1)
 		case wire.Bytes | 13:
@@ -99,6 +102,17 @@ func (o *Object) decodeFunction(r wire.Reader, specTag wire.Tag) {
 			o.ArgSpec, o.IsMethod = Structure{r.MessageAt(1)}, r.Int32At(2) != 0
 		case wire.Bytes | 2:
 			o.Keywords = append(o.Keywords, r.Text())
+		}
+	}
+}
+
+func (o *Object) decodeSaveable(r wire.Reader) {
+	for r.Next() {
+		switch r.Tag {
+		case wire.Varint | 2:
+			o.Savers = append(o.Savers, r.Int32())
+		case wire.Varint | 3:
+			o.Restorers = append(o.Restorers, r.Int32())
 		}
 	}
 }

@@ -50,6 +50,8 @@ type Object struct {
 	Keywords []string  // the names of a concrete function's arguments
 	ArgSpec  Structure // a function's Python signature, as inspect.getfullargspec gives it
 	IsMethod bool
+
+	Savers, Restorers []int // the function objects that save and restore it, if it has its own
 }
 
 // A Child is a named reference to another object.

@@ -1,0 +1,86 @@
+// Package check says whether a model will load, whether it is broken, and what it does to the
+// machine that loads it. The model is never run.
+package check
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/sweep"
+)
+
+// A Report is the answer of "tfloupe check".
+type Report struct {
+	Verdict  Verdict     `json:"verdict"`
+	Target   ops.Release `json:"target,omitzero"`
+	Oldest   ops.Release `json:"oldest_release,omitzero"` // that has all the graph's ops and attributes; zero if none has
+	Findings []Finding   `json:"findings"`                // the gravest first
+	Checks   []Check     `json:"checks"`                  // what was looked for
+	Complete bool        `json:"-"`                       // the checkpoint has been read whole
+}
+
+// Count is the number of findings of that severity.
+func (r *Report) Count(severity Severity) int {
+	count := 0
+	for i := range r.Findings {
+		if r.Findings[i].Severity == severity {
+			count++
+		}
+	}
+	return count
+}
+
+// Run checks everything, reading the whole checkpoint. The target may be zero.
+// It fails only with the context's error.
+func Run(ctx context.Context, model *core.Model, target ops.Release) (*Report, error) {
+	checker, err := New(ctx, model)
+	if err != nil {
+		return nil, err
+	}
+	data := sweep.New(model.Checkpoint)
+	if err := data.Run(ctx); err != nil {
+		return nil, err
+	}
+	return checker.Report(target, data), nil
+}
+
+// A Checker holds what a model's structure shows, for callers that try several targets or
+// report while the checkpoint is being read. It is safe for concurrent use.
+type Checker struct {
+	model    *core.Model
+	findings []Finding // that depend on neither the target nor the data
+	usage    usage
+	fits     []Fit
+	restored int // keys that the graphs restore
+}
+
+// New checks the model's files and graphs, but reads no weights. It fails only with the context's error.
+func New(ctx context.Context, model *core.Model) (*Checker, error) {
+	c := &Checker{model: model}
+	if err := c.checkGraphs(ctx); err != nil {
+		return nil, err
+	}
+	c.checkFiles()
+	c.checkSavedModel()
+	c.findings = arrange(c.findings)
+	c.fits = c.fitReleases()
+	return c, nil
+}
+
+func (c *Checker) add(finding Finding) { c.findings = append(c.findings, finding) }
+
+// Report gathers the findings for a target, which may be zero, with all that a sweep of the
+// model's checkpoint has found so far.
+func (c *Checker) Report(target ops.Release, data *sweep.Sweep) *Report {
+	weights := readSweep(c.model.Checkpoint, data)
+	r := &Report{Target: target, Complete: weights.finished}
+	r.Findings = arrange(append([]Finding{}, slices.Concat(c.findings, c.targetFindings(target), weights.findings)...))
+	if i := slices.IndexFunc(c.fits, func(fit Fit) bool { return fit.Errors+fit.Warnings == 0 }); i >= 0 {
+		r.Oldest = c.fits[i].Release
+	}
+	r.Checks = c.checks(r, &weights)
+	r.Verdict = c.verdict(r, &weights)
+	return r
+}

@@ -1,0 +1,77 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/sweep"
+)
+
+// A Check is one kind of fault that was looked for. Those that do not apply to a model are left out.
+type Check struct {
+	Name   string `json:"name"`
+	State  State  `json:"state"`
+	Extent string `json:"extent"` // how much it covered, such as "1,912 nodes"
+}
+
+// State is the outcome of a Check.
+type State string
+
+// The states.
+const (
+	Passed  State = "passed"
+	Found   State = "found"   // there are findings
+	Pending State = "pending" // the checkpoint is still being read
+	Partial State = "partial" // there are no findings, but some tensors could not be read
+)
+
+func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
+	found := map[Code]bool{}
+	for i := range r.Findings {
+		found[r.Findings[i].Code] = true
+	}
+	add := func(name, extent string, otherwise State, codes ...Code) {
+		if slices.ContainsFunc(codes, func(code Code) bool { return found[code] }) {
+			otherwise = Found
+		}
+		checks = append(checks, Check{name, otherwise, extent})
+	}
+	add("Missing or unreadable files", plain.Count(len(c.model.Files), "file"), Passed,
+		LFSPointer, Damaged, VariablesMissing, ShardMissing, AssetMissing, AssetOutside, Misnamed, Truncated)
+	nodeCount, signatureCount := 0, 0
+	for _, metaGraph := range c.model.MetaGraphs {
+		nodeCount += metaGraph.Graph.NodeCount()
+		signatureCount += len(metaGraph.PublicSignatures())
+	}
+	if nodes, opTypes := plain.Count(nodeCount, "node"), plain.Count(len(c.usage), "op type"); len(c.model.MetaGraphs) > 0 {
+		add("Dangling inputs and shape conflicts", nodes, Passed, DanglingInput, DuplicateNode, ShapeConflict)
+		add("Custom ops and Python callbacks", opTypes, Passed, UnknownOp, PythonCallback)
+		add("File, network and process ops", nodes, Passed, UnsafeOp)
+		add("Pinned devices", nodes, Passed, PinnedDevice)
+		if r.Target != 0 {
+			add("Ops and attributes that "+r.Target.String()+" lacks", opTypes, Passed, targetCodes...)
+		}
+	}
+	if c.model.Format == core.SavedModel {
+		add("Missing signatures or tags", plain.Count(signatureCount, "signature"), Passed, NoSignature, NoServeTag)
+	}
+	if c.model.Checkpoint == nil {
+		return checks
+	}
+	if c.restored > 0 {
+		add("Variables that do not fit the checkpoint", plain.Count(c.restored, "key"), Passed, VariableMissing, VariableMismatch)
+	}
+	total, read := len(c.model.Checkpoint.Entries), w.verdicts[sweep.Intact]+w.verdicts[sweep.BadChecksum]
+	state, extent := Passed, plain.Count(total, "tensor")
+	if read < total {
+		state, extent = Partial, plain.Number(read)+" of "+extent
+	}
+	if !w.finished {
+		state = Pending
+	}
+	add("Wrong checksums and missing slices", extent, state, Checksum, SliceGap)
+	add("NaNs and infinities", extent, state, NonFinite)
+	add("Duplicate tensors", extent, state, DuplicateTensors)
+	return checks
+}

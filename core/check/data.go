@@ -1,0 +1,122 @@
+package check
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core/checkpoint"
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/sweep"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// weights is what a sweep has found so far.
+type weights struct {
+	findings []Finding
+	verdicts map[sweep.Verdict]int // how many tensors have each
+	finished bool
+}
+
+func readSweep(source *checkpoint.Checkpoint, data *sweep.Sweep) weights {
+	w := weights{verdicts: map[sweep.Verdict]int{}, finished: true}
+	if source == nil {
+		return w
+	}
+	_, _, w.finished = data.Progress()
+	var failed []*checkpoint.Entry
+	for i := range source.Entries {
+		stored, result := &source.Entries[i], data.Result(i)
+		w.verdicts[result.Verdict]++
+		switch result.Verdict {
+		case sweep.BadChecksum:
+			failed = append(failed, stored)
+		case sweep.Truncated:
+			w.findings = append(w.findings, truncatedFinding(stored))
+		case sweep.SliceGap:
+			w.findings = append(w.findings, newFinding(SliceGap, stored.Key, "Its slices do not cover its shape "+stored.Shape.String()+" exactly.",
+				"Save again with every partition of the variable."))
+		case sweep.Unreadable:
+			problem := fault.From(source.Prefix, result.Problem)
+			w.findings = append(w.findings, faultFinding(Damaged, stored.Key, problem))
+		case sweep.Intact:
+			if result.NonFinite.Any() {
+				w.findings = append(w.findings, nonFiniteFinding(stored, result.NonFinite))
+			}
+		}
+	}
+	problem, advice := "Its bytes are not those that were saved.", "Copy or download the checkpoint again."
+	if w.isMixed() {
+		problem = "Its checksum is wrong, as nearly all are: the index and the data probably come from different saves."
+		advice = "Copy all the files of one save together."
+	}
+	for _, stored := range failed {
+		w.findings = append(w.findings, newFinding(Checksum, stored.Key, problem, advice))
+	}
+	for _, group := range data.Duplicates() {
+		w.findings = append(w.findings, duplicatesFinding(source.Entries, group))
+	}
+	return w
+}
+
+// isMixed reports whether too many checksums fail for local damage. Some hold even between
+// two saves: those of the object graph and of settings such as the learning rate.
+func (w *weights) isMixed() bool {
+	bad, intact := w.verdicts[sweep.BadChecksum], w.verdicts[sweep.Intact]
+	return w.finished && bad >= 2 && bad >= 3*(intact-1) && bad > intact
+}
+
+func truncatedFinding(stored *checkpoint.Entry) Finding {
+	problem := "It lies past the end of its shard."
+	if i := slices.IndexFunc(stored.Parts, func(part checkpoint.Part) bool { return part.IsCutOff() }); i >= 0 {
+		shard := stored.Parts[i].Shard
+		problem = fmt.Sprintf("It lies past the end of %s, which has only %s.", path.Base(shard.Name), plain.Count(shard.Size, "byte"))
+	}
+	return newFinding(Truncated, stored.Key, problem, "The download or copy probably stopped early; fetch it again.")
+}
+
+func nonFiniteFinding(stored *checkpoint.Entry, found tensor.NonFinite) Finding {
+	total, _ := stored.Shape.Elements()
+	var kinds []string
+	if found.NaN > 0 {
+		kinds = append(kinds, plain.Count(found.NaN, "NaN"))
+	}
+	if found.Inf == 1 {
+		kinds = append(kinds, "1 infinity")
+	} else if found.Inf > 1 {
+		kinds = append(kinds, plain.Number(found.Inf)+" infinities")
+	}
+	position, rest := make([]int64, len(stored.Shape)), found.First
+	for axis, size := range slices.Backward(stored.Shape) {
+		position[axis], rest = rest%size, rest/size
+	}
+	problem := fmt.Sprintf("%s among its %s, the first at %s.", series(kinds), plain.Count(total, "value"), tensor.Shape(position))
+	switch {
+	case total == 1 && found.NaN == 1:
+		problem = "Its value is NaN."
+	case total == 1:
+		problem = "Its value is infinite."
+	case found.NaN == total:
+		problem = "All " + plain.Number(total) + " of its values are NaN."
+	}
+	advice := "Go back to an earlier checkpoint."
+	if found.NaN == 0 {
+		advice = "Unless that is deliberate, go back to an earlier checkpoint."
+	}
+	finding := newFinding(NonFinite, stored.Key, problem, advice)
+	finding.Position = position
+	return finding
+}
+
+func duplicatesFinding(entries []checkpoint.Entry, group []int) Finding {
+	first := &entries[group[0]]
+	finding := newFinding(DuplicateTensors, first.Key,
+		fmt.Sprintf("%s hold the same %s of %s %s.", plain.Count(len(group), "key"), plain.Bytes(first.Size), first.DType, first.Shape),
+		"Count it once as parameters.")
+	finding.Count = len(group)
+	for _, index := range group[:min(len(group), maxListed)] {
+		finding.Places = append(finding.Places, entries[index].Key)
+	}
+	return finding
+}

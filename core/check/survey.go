@@ -1,0 +1,232 @@
+package check
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/progress"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+)
+
+// A survey visits every node of every meta graph once.
+type survey struct {
+	*Checker
+	devices, platforms, duplicates map[string]*tally
+	loose                          map[string]*looseEnd
+	hazards                        map[string]*hazard // by op
+	outside                        map[string]*tally  // the files of tables, by path
+}
+
+// A looseEnd is a name that the graph refers to but does not have.
+type looseEnd struct {
+	tally
+	problem string
+}
+
+// A program is one meta graph, with what the survey learns of its wiring.
+type program struct {
+	*savedmodel.MetaGraph
+	index        int
+	wiring       *wiring
+	callers      map[string][]nodeRef // by function
+	suspects     []nodeRef            // whose ops have effects
+	tableFillers []nodeRef            // that fill a table from a dataset
+	outputCounts map[int]int          // of top-level nodes
+}
+
+type nodeRef struct {
+	body  *graph.Body
+	index int
+}
+
+func (r nodeRef) node() *graph.Node { return &r.body.Nodes[r.index] }
+
+func (c *Checker) checkGraphs(ctx context.Context) error {
+	c.usage = usage{}
+	s := survey{
+		Checker: c, devices: map[string]*tally{}, platforms: map[string]*tally{}, duplicates: map[string]*tally{},
+		loose: map[string]*looseEnd{}, hazards: map[string]*hazard{}, outside: map[string]*tally{},
+	}
+	for index, metaGraph := range c.model.MetaGraphs {
+		p := &program{
+			MetaGraph: metaGraph, index: index, wiring: newWiring(metaGraph.Graph),
+			callers: map[string][]nodeRef{}, outputCounts: map[int]int{},
+		}
+		meter := progress.Start(ctx, "Checking the graph", int64(p.Graph.NodeCount()))
+		for body := range p.Graph.Bodies() {
+			for i := range body.Nodes {
+				s.visit(p, nodeRef{body, i})
+				if err := meter.Tick(); err != nil {
+					return err
+				}
+			}
+			s.visitReturns(p, body.Function)
+		}
+		s.visitSignatures(p)
+		if err := s.audit(ctx, p); err != nil {
+			return err
+		}
+	}
+	s.reportNodes()
+	s.reportOps()
+	s.reportHazards()
+	return ctx.Err()
+}
+
+func (s *survey) visit(p *program, ref nodeRef) {
+	node, site := ref.node(), siteOf(p.index, ref.body, ref.index)
+	attrs, err := node.Attrs()
+	if err != nil {
+		s.addProblem(fault.From(node.Stored().File(), err))
+	}
+	if first, _ := ref.body.Index(node.Name); first != ref.index {
+		entry(s.duplicates, site.String()).add(site)
+	}
+	if node.Device != "" {
+		entry(s.devices, node.Device).add(site)
+	}
+	// TensorFlow refuses a function that is named like one of its ops, so such a name hides nothing.
+	if _, found := effects[node.Op]; found {
+		p.suspects = append(p.suspects, ref)
+	}
+	if p.Graph.FunctionNamed(node.Op) == nil {
+		s.usage.add(p.Graph, node.Op, attrs, site)
+	}
+	if node.Op == "InitializeTableFromDataset" {
+		p.tableFillers = append(p.tableFillers, ref)
+	}
+	if node.Op == "XlaCallModule" {
+		for _, platform := range node.Attr("platforms").Texts() {
+			entry(s.platforms, platform).add(site)
+		}
+	}
+	s.visitInputs(p, ref, site)
+	for _, call := range p.Graph.Calls(node) {
+		callee := p.Graph.FunctionNamed(call.Function)
+		if callee == nil {
+			s.addLooseEnd(call.Function, site, "This function is called, but is not in the graph's library.")
+			continue
+		}
+		p.callers[callee.Name] = append(p.callers[callee.Name], ref)
+		p.wiring.addCall(callee)
+		if gradient := p.Graph.FunctionNamed(p.Graph.Gradients[callee.Name]); gradient != nil && node.Op == "SymbolicGradient" {
+			p.wiring.addCall(gradient)
+		}
+	}
+	p.wiring.endNode()
+}
+
+func (s *survey) visitInputs(p *program, ref nodeRef, site Site) {
+	for _, input := range ref.node().Inputs {
+		source := ref.body.Resolve(input)
+		switch {
+		case source.IsDangling():
+			s.addLooseEnd(input, site, "This is used as an input, but there is no such node.")
+		case ref.body.Function == nil && !source.Control && !p.hasOutput(source):
+			s.addLooseEnd(input, site, "This is used as an input, but its node has no such output.")
+		}
+		if source.Node >= 0 {
+			p.wiring.addInput(ref.body, source)
+		}
+	}
+}
+
+// hasOutput reports whether a top-level node has the output, as far as its op is known.
+func (p *program) hasOutput(source graph.Source) bool {
+	node := &p.Graph.Nodes[source.Node]
+	def := p.Graph.Def(node.Op)
+	if def == nil || source.Output == 0 && len(def.Outputs) > 0 {
+		return true
+	}
+	count, known := p.outputCounts[source.Node]
+	if !known {
+		count = len(p.Graph.OutputSlots(node))
+		p.outputCounts[source.Node] = count
+	}
+	return source.Output < count
+}
+
+func (s *survey) visitReturns(p *program, function *graph.Function) {
+	if function == nil {
+		return
+	}
+	check := func(name, input string) {
+		if name != "" && function.Resolve(input).IsDangling() {
+			entry(s.loose, name).describe("Function " + quote(function.Name) + " returns this, but has no such node.")
+		}
+	}
+	for _, name := range function.Returns {
+		check(name, name)
+	}
+	for _, name := range function.ControlReturns {
+		check(name, "^"+name)
+	}
+}
+
+func (s *survey) visitSignatures(p *program) {
+	for _, signature := range p.Signatures {
+		for _, name := range append(tensorsOf(signature.Inputs), tensorsOf(signature.Outputs)...) {
+			if name != "" && p.Graph.Resolve(name).IsDangling() {
+				entry(s.loose, name).describe("Signature " + quote(signature.Key) + " names this tensor, but there is no such node.")
+			}
+		}
+	}
+}
+
+func tensorsOf(ports []savedmodel.Port) (names []string) {
+	for _, port := range ports {
+		names = append(names, port.Tensors()...)
+	}
+	return names
+}
+
+func (e *looseEnd) describe(problem string) {
+	if e.problem == "" {
+		e.problem = problem
+	}
+}
+
+func (s *survey) addLooseEnd(name string, site Site, problem string) {
+	end := entry(s.loose, name)
+	end.describe(problem)
+	if last := len(end.sites) - 1; last < 0 || end.sites[last] != site {
+		end.add(site)
+	}
+}
+
+func (s *survey) reportNodes() {
+	for name, end := range s.loose {
+		s.add(newFinding(DanglingInput, name, end.problem, "Export the graph again, or mend the step that edited it.").at(&end.tally))
+	}
+	for name, nodes := range s.duplicates {
+		s.add(newFinding(DuplicateNode, name, "More than one node has this name.", "Rename all but one, or export the graph again.").at(nodes))
+	}
+	for device, nodes := range s.devices {
+		if need := deviceNeed(device); need != "" {
+			s.add(newFinding(PinnedDevice, device, "Nodes are pinned to "+need+".",
+				"Export again with devices cleared, or load with soft placement allowed.").at(nodes))
+		}
+	}
+	for platform, nodes := range s.platforms {
+		s.add(newFinding(XLAPlatform, platform, "An XlaCallModule is built for "+platform+".",
+			"To run it on a platform that is not listed, export it again for that one.").at(nodes))
+	}
+}
+
+// deviceNeed says what a device name asks for beyond the local CPU, or "" if nothing.
+func deviceNeed(device string) (need string) {
+	for part := range strings.SplitSeq(device, "/") {
+		if job, found := strings.CutPrefix(part, "job:"); found && job != "localhost" && job != "*" {
+			return "job " + quote(job) + " of a cluster"
+		}
+		kind, _, _ := strings.Cut(strings.TrimPrefix(strings.ToUpper(part), "DEVICE:"), ":")
+		for _, accelerator := range []string{"GPU", "TPU"} {
+			if strings.Contains(kind, accelerator) {
+				need = "a " + accelerator
+			}
+		}
+	}
+	return need
+}

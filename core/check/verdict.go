@@ -1,0 +1,126 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/plain"
+)
+
+// A Verdict sums up a Report in words.
+type Verdict struct {
+	Headline string `json:"headline"`           // without a full stop
+	Detail   string `json:"detail"`             // whole sentences
+	Releases string `json:"releases,omitempty"` // whole sentences on the releases that suit the graph
+}
+
+const judgedBy = "Judged from ops and attributes, not from kernels, plug-ins or Python code; the model is never run."
+
+func (c *Checker) verdict(r *Report, w *weights) Verdict {
+	v := Verdict{Releases: c.describeReleases(r.Oldest)}
+	errors, warnings := r.Count(Error), r.Count(Warning)
+	var counts []string
+	if errors > 0 {
+		counts = append(counts, plain.Count(errors, "error"))
+	}
+	if warnings > 0 {
+		counts = append(counts, plain.Count(warnings, "warning"))
+	}
+	soFar := ""
+	if !r.Complete {
+		soFar = " so far"
+	}
+	found := "Found " + series(counts) + soFar + "."
+	switch obstacles := r.obstacles(); {
+	case len(obstacles) > 0:
+		v.Headline, v.Detail = describeObstacles(r.Target, obstacles)
+	case errors > 0 && r.Findings[0].Code == Checksum && w.isMixed():
+		v.Headline = "The index and the data seem to come from different saves"
+		v.Detail = "Nearly every checksum fails, which damage to a file would rarely cause. " + found
+	case errors > 0:
+		v.Headline, v.Detail = rules[r.Findings[0].Code.rank()].title, found
+	case r.Target != 0 && len(c.fits) > 0:
+		v.Headline, v.Detail = "Should load in TensorFlow "+r.Target.String(), judgedBy
+		if nearest := r.Target.Nearest(); nearest != r.Target {
+			v.Detail = "The ops of " + r.Target.String() + " are not known, so " + nearest.String() + " stands in for it. " + v.Detail
+		}
+		if warnings > 0 {
+			v.Detail = found + " " + v.Detail
+		}
+	case warnings > 0:
+		v.Headline, v.Detail = rules[r.Findings[0].Code.rank()].title, "Found no errors and "+series(counts)+soFar+"."
+	default:
+		v.Headline, v.Detail = "No faults found"+soFar, "That covers only the checks that are listed, and is no proof that the model is safe."
+	}
+	if r.Target != 0 && len(c.fits) == 0 {
+		v.Releases = "There is no graph to set against TensorFlow " + r.Target.String() + "."
+	}
+	return v
+}
+
+var targetCodes = []Code{OpMissingInTarget, AttrMissingInTarget, AttrRefusedInTarget, VersionRefusedInTarget}
+
+// obstacles returns the errors that the target is the cause of.
+func (r *Report) obstacles() (obstacles []Finding) {
+	for _, finding := range r.Findings {
+		if finding.Severity == Error && slices.Contains(targetCodes, finding.Code) {
+			obstacles = append(obstacles, finding)
+		}
+	}
+	return obstacles
+}
+
+func describeObstacles(target ops.Release, obstacles []Finding) (headline, detail string) {
+	counts, custom := map[Code]int{}, 0
+	for _, finding := range obstacles {
+		counts[finding.Code]++
+		if finding.Code == OpMissingInTarget && ops.Lookup(finding.Subject) == nil {
+			custom++
+		}
+	}
+	headline = "Will not load in TensorFlow " + target.String()
+	if custom == len(obstacles) {
+		headline += " without its custom ops"
+	} else if target.Nearest() != target {
+		headline = "May not load in TensorFlow " + target.String()
+	}
+	var lacking []string
+	if n := counts[OpMissingInTarget]; n > 0 {
+		lacking = append(lacking, plain.Count(n, "op"))
+	}
+	if n := counts[AttrMissingInTarget] + counts[AttrRefusedInTarget]; n > 0 {
+		lacking = append(lacking, plain.Count(n, "attribute"))
+	}
+	if len(lacking) == 0 {
+		return headline, "The graph's version numbers rule that release out."
+	}
+	return headline, "It uses " + series(lacking) + " that " + target.Nearest().String() + " does not accept. " + judgedBy
+}
+
+func (c *Checker) describeReleases(oldest ops.Release) string {
+	if len(c.fits) == 0 {
+		return ""
+	}
+	var sentences []string
+	switch oldest {
+	case 0:
+		sentences = append(sentences, "No known release has all its ops and attributes.")
+	case c.fits[0].Release:
+		sentences = append(sentences, "Even "+oldest.String()+", the oldest release known, has all its ops and attributes.")
+	default:
+		sentences = append(sentences, "The oldest known release with all its ops and attributes is "+oldest.String()+".")
+	}
+	loads := func(fit Fit) bool { return fit.Errors == 0 }
+	first := slices.IndexFunc(c.fits, loads)
+	if first < 0 {
+		return sentences[0]
+	}
+	if c.fits[first].Release != oldest {
+		sentences = append(sentences, "It should load from "+c.fits[first].Release.String()+" on, with some attributes ignored.")
+	}
+	if end := slices.IndexFunc(c.fits[first:], func(fit Fit) bool { return !loads(fit) }); end >= 0 {
+		sentences = append(sentences, "It no longer loads in "+c.fits[first+end].Release.String()+".")
+	}
+	return strings.Join(sentences, " ")
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/files"
+	"github.com/tfloupe/tfloupe/core/internal/find"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -41,7 +42,9 @@ type Model struct {
 	Problems     []*fault.Error          // the parts that could not be read
 	Alternatives []string                // the paths of all versions, steps or models that were found, if several
 
-	files *files.Set
+	finder *find.Finder
+	files  *files.Set // the parts of the model, wherever they lie
+	extras extras
 }
 
 // A File belongs to a model.
@@ -65,7 +68,7 @@ const (
 
 // Close closes the model's files.
 func (m *Model) Close() error {
-	err := m.files.Close()
+	err := errors.Join(m.files.Close(), m.finder.Files.Close())
 	if m.Checkpoint != nil {
 		err = errors.Join(err, m.Checkpoint.Close())
 	}

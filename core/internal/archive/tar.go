@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"path"
 	"strings"
 
@@ -94,7 +93,7 @@ func (r *tarReader) addFile(header *tar.Header, data io.Reader) error {
 			Advice:  "Copy or download it again.",
 		}
 	}
-	if header.Size > math.MaxInt32 && path.Ext(header.Name) == ".pb" {
+	if header.Size > files.MaxProtobuf && path.Ext(header.Name) == ".pb" {
 		return files.ProtobufTooLarge(r.file.Name + "/" + cleanName(header.Name))
 	}
 	if err := r.reserve(r.file.Name, header.Size); err != nil {

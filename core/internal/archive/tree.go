@@ -117,11 +117,9 @@ func (t *Tree) Open(name string) (fs.File, error) {
 	return &file{found, io.NewSectionReader(found.content, 0, found.size)}, nil
 }
 
-// Single returns a tree of one file.
-func Single(name string, data *io.SectionReader) *Tree {
-	tree := newTree()
-	tree.entries[name] = &entry{name: name, size: data.Size(), content: inPlace{data}}
-	return tree
+// Single returns a tree whose root is a file.
+func Single(data *io.SectionReader) *Tree {
+	return &Tree{entries: map[string]*entry{".": {name: ".", size: data.Size(), content: inPlace{data}}}}
 }
 
 type file struct {

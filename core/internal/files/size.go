@@ -19,7 +19,10 @@ func SizeText(size int64) string {
 	return strings.TrimSuffix(strconv.FormatFloat(scaled, 'f', 1, 64), ".0") + " " + units[:1] + "iB"
 }
 
-// ProtobufTooLarge is the fault of a binary protobuf of 2 GiB or more.
+// MaxProtobuf is the size of the largest binary protobuf.
+const MaxProtobuf = 1<<31 - 1
+
+// ProtobufTooLarge is the fault of a file past MaxProtobuf.
 func ProtobufTooLarge(name string) *fault.Error {
 	return &fault.Error{
 		Kind: fault.TooLarge, File: name, Problem: "is 2 GiB or larger, which no protobuf may be",

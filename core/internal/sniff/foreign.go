@@ -71,7 +71,7 @@ var guides = map[Kind]struct{ detail, advice, command string }{
 	gguf:        {"It is made for llama.cpp and its relatives.", useNetron, ""},
 	pickle:      {"Only Python can read it, by running the code that it names.", "If it holds a TensorFlow model, export that as a SavedModel.", ""},
 	NumPy:       {"It holds arrays and no graph.", "Read it with numpy.load.", ""},
-	eventLog:    {"It records a training run; the checkpoints often lie in the same folder.", "Open that folder, or view the log with TensorBoard.", "tensorboard --logdir ."},
+	eventLog:    {"It records a training run; the checkpoints often lie in the same folder.", "Open a folder that has them, or view the log with TensorBoard.", "tensorboard --logdir ."},
 	records:     {"It holds data, such as training examples or warm-up requests.", "Read it with tf.data.TFRecordDataset.", ""},
 
 	webPage:      {"The download saved a page about the file, or a sign-in or error page, in place of the file.", "Download it again with the site's Download or Raw button.", ""},
@@ -94,9 +94,14 @@ func (k Kind) IsModel() bool {
 	return k.isOtherArchive()
 }
 
-// IsVague reports whether the kind tells too little to blame a folder's lack of a model on it.
-func (k Kind) IsVague() bool {
-	return guides[k].detail == "" && !k.isOtherArchive() || k == json || k == xml
+// IsFailedDownload reports whether the kind is what a download leaves in place of a model.
+func (k Kind) IsFailedDownload() bool {
+	return k == Empty || k == Zeros || k == webPage || k == xml || k == json || k == annexPointer
+}
+
+// IsPartOfModel reports whether the kind is a file that lies beside a model.
+func (k Kind) IsPartOfModel() bool {
+	return k == Fingerprint || k == KerasMetadata || k == DebugInfo || k == eventLog || k == kerasJSON
 }
 
 func (k Kind) isOtherArchive() bool {

@@ -92,6 +92,16 @@ func Of(head []byte) Kind {
 	return ofProtobuf(head)
 }
 
+// StartsAsTable reports whether a file begins with the empty key of a checkpoint's header,
+// which tells a table that is cut off from other files.
+func StartsAsTable(head []byte) bool {
+	if !bytes.HasPrefix(head, []byte{0, 0}) {
+		return false
+	}
+	size, n := binary.Uvarint(head[2:])
+	return size > 0 && n > 0 && len(head) > 2+n && (head[2+n] == 0x08 || head[2+n] == 0x0a)
+}
+
 // isRecordFile checks the checksum of a TFRecord file's first length.
 func isRecordFile(head []byte) bool {
 	return len(head) >= 12 && table.Mask(crc32.Checksum(head[:8], table.Castagnoli)) == binary.LittleEndian.Uint32(head[8:])

@@ -100,7 +100,7 @@ func isWeight(key *Key) bool {
 	case last == "global_step" || last == "learning_rate" || last == "seed_generator_state" || last == "StateVar":
 		return false
 	case key.DType.Class() == tensor.ClassSigned || key.DType.Class() == tensor.ClassUnsigned:
-		return len(key.Shape) > 0
+		return len(key.Shape) > 0 || last == "count" // Keras counts that of a Normalization layer
 	}
 	return isWeightType(key.DType)
 }

@@ -63,6 +63,15 @@ func expect(t *testing.T, got []string, want ...string) {
 	}
 }
 
+func open(t *testing.T, path string) *checkpoint.Checkpoint {
+	c, err := checkpoint.Open(t.Context(), bundletest.Fixtures(), strings.TrimSuffix(path, ".index"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
 func floats(key string, values ...float32) bundletest.Tensor {
 	data, _ := binary.Append(nil, binary.LittleEndian, values)
 	return bundletest.Tensor{Key: key, DType: tensor.Float32, Shape: tensor.Shape{int64(len(values))}, Data: data}
@@ -77,7 +86,7 @@ func TestEverythingThatTensorFlowWroteIsIntact(t *testing.T) {
 		t.Fatal("too few fixtures:", indexes)
 	}
 	for _, path := range append(indexes, v1File) {
-		c := bundletest.Open(t, path).Checkpoint
+		c := open(t, path)
 		s := sweep.New(c)
 		if err := s.Run(t.Context()); err != nil {
 			t.Fatal(err)
@@ -95,17 +104,19 @@ const v1File = "corpus/generated/format_v1/model/model.ckpt"
 func TestFixtures(t *testing.T) {
 	for path, want := range map[string][]string{
 		"trouble/generated/damaged_shards/flipped/ckpt.index": {"layer_3/kernel: checksum"},
-		"trouble/generated/damaged_shards/gap/ckpt.index":     {"embedding: slice-gap"},
-		"corpus/generated/keras_mlp/model/saved_model.pb":     {"_all_variables/0 = variables/0"},
-		"corpus/generated/non_finite/model/saved_model.pb":    {""},
+		"trouble/generated/damaged_shards/gap/ckpt.index":     {"layer_1/kernel: no-shard", "layer_4/kernel: no-shard"},
+		"corpus/generated/keras_mlp/model/variables/variables.index": {
+			"_all_variables/0 = variables/0", "_all_variables/1 = variables/4", "_all_variables/2 = variables/1", "_all_variables/3 = variables/3",
+		},
+		"corpus/generated/non_finite/model/variables/variables.index": {"all_nan: {NaN:64 Inf:0 First:0}", "late: {NaN:1 Inf:2 First:2561}"},
 	} {
-		expect(t, findings(t, bundletest.Open(t, path).Checkpoint), want...)
+		expect(t, findings(t, open(t, path)), want...)
 	}
 }
 
 func TestAnyChangedByteIsFound(t *testing.T) {
 	for _, path := range []string{"corpus/generated/dtypes/model/ckpt.index", "corpus/generated/dataset_iterator/model/ckpt-1.index", v1File} {
-		c := bundletest.Open(t, path).Checkpoint
+		c := open(t, path)
 		shard := c.Shards[0]
 		data, _ := io.ReadAll(io.NewSectionReader(shard.Data, 0, shard.Size))
 		shard.Data = bytes.NewReader(data)

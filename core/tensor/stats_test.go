@@ -46,12 +46,12 @@ func describe(t *testing.T, values tensor.Tensor) string {
 func TestStats(t *testing.T) {
 	nan, inf, top := math.NaN(), math.Inf(1), math.MaxFloat64
 	for want, values := range map[string]tensor.Tensor{
-		"-1 to 3, mean 0.75, std 1.479, 1 NaN, 1 inf from 2, 1 zeros, [1 1 1 1]":                                                           vector(tensor.Float64, 3, -1, -inf, nan, math.Copysign(0, -1), 1),
+		"-1 to 3, mean 0.75, std 1.479, 1 NaN, 1 inf from 2, 1 zeros, [1 1 1 1]":                                                        vector(tensor.Float64, 3, -1, -inf, nan, math.Copysign(0, -1), 1),
 		"-1.7976931348623157e+308 to 1.7976931348623157e+308, mean 8.988e+307, std 1.557e+308, 0 NaN, 0 inf from 0, 0 zeros, [1 0 0 3]": vector(tensor.Float64, top, top, top, -top),
-		"1e-300 to 3e-300, mean 2e-300, std 1e-300, 0 NaN, 0 inf from 0, 0 zeros, [1 0 0 1]":                                               vector(tensor.Float64, 1e-300, 3e-300),
-		"-9223372036854775807 to 9223372036854775806, mean 0, std 9.223e+18, 0 NaN, 0 inf from 0, 0 zeros, [1 0 0 1]":                      vector[int64](tensor.Int64, math.MaxInt64-1, math.MinInt64+1),
-		"18446744073709551614 to 18446744073709551615, mean 1.845e+19, std 0, 0 NaN, 0 inf from 0, 0 zeros, [2]":                           vector[uint64](tensor.Uint64, math.MaxUint64, math.MaxUint64-1),
-		"-2 to 0, mean -1.333, std 0.9428, 0 NaN, 0 inf from 0, 1 zeros, [2 0 1]":                                                          vector[byte](tensor.Int4, 0x0e, 0xfe, 0x10),
+		"1e-300 to 3e-300, mean 2e-300, std 1e-300, 0 NaN, 0 inf from 0, 0 zeros, [1 0 0 1]":                                            vector(tensor.Float64, 1e-300, 3e-300),
+		"-9223372036854775807 to 9223372036854775806, mean 0, std 9.223e+18, 0 NaN, 0 inf from 0, 0 zeros, [1 0 0 1]":                   vector[int64](tensor.Int64, math.MaxInt64-1, math.MinInt64+1),
+		"18446744073709551614 to 18446744073709551615, mean 1.845e+19, std 0, 0 NaN, 0 inf from 0, 0 zeros, [2]":                        vector[uint64](tensor.Uint64, math.MaxUint64, math.MaxUint64-1),
+		"-2 to 0, mean -1.333, std 0.9428, 0 NaN, 0 inf from 0, 1 zeros, [2 0 1]":                                                       vector[byte](tensor.Int4, 0x0e, 0xfe, 0x10),
 		"1 NaN, 1 inf from 0, 0 zeros, []": vector[uint16](tensor.Float16, 0x7c00, 0x7e00),
 		"0 NaN, 0 inf from 0, 0 zeros, []": vector[float32](tensor.Float32),
 	} {

@@ -59,7 +59,7 @@ def read_constants(path: Path) -> Arrays:
 
 def cases(manifest: Path) -> Iterator[tuple[str, Path, Arrays]]:
     """Yields each case's name, its path, and the tensors that TensorFlow reads from it."""
-    for case in json.loads(manifest.read_text()):
+    for case in json.loads(manifest.read_text())["cases"]:
         path = manifest.parent / case["path"]
         report = json.loads((manifest.parent / case["expected"]).read_text())
         folder = path if path.is_dir() else path.parent

@@ -48,7 +48,7 @@ func TestParametersAreCountedOnce(t *testing.T) {
 }
 
 func TestSharesAddUpToTheFiles(t *testing.T) {
-	for _, path := range []string{"keras_cnn/model", "assets_lookup/model", "frozen_graph/model/"} {
+	for _, path := range []string{"keras_cnn/model", "assets_lookup/model", "frozen_graph/frozen.pb"} {
 		model := bundletest.Open(t, "corpus/generated/"+path)
 		var unexplained int64
 		for _, file := range model.Files {

@@ -21,12 +21,12 @@ func (inv *Inventory) readObjects(main *savedmodel.MetaGraph) {
 	keyOf := make([]*Key, len(inv.objects.Objects))
 	for id := range inv.objects.Objects {
 		for _, stored := range inv.objects.Objects[id].Stored {
-			for _, ending := range [...]string{"", "-keys", "-values"} {
-				if key := inv.Key(stored.Key + ending); key != nil {
-					key.Object, key.Variable, keyOf[id] = id, stored.FullName, key
-					if ending == "" {
-						break
-					}
+			// A table or an iterator names only how its keys start.
+			i, isWhole := inv.checkpoint.Index(stored.Key)
+			for ; i < len(inv.Keys) && inv.Keys[i].Object < 0 && stored.Key != "" && strings.HasPrefix(inv.Keys[i].Key, stored.Key); i++ {
+				key := &inv.Keys[i]
+				if key.Object, key.Variable, keyOf[id] = id, stored.FullName, key; isWhole {
+					break
 				}
 			}
 		}

@@ -1,0 +1,125 @@
+package call
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+const goMust = `
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+`
+
+const goImport = `	graph := tf.NewGraph()
+	if err := graph.Import(must(os.ReadFile(%q)), ""); err != nil {
+		log.Fatal(err)
+	}
+	session := must(tf.NewSession(graph, nil))`
+
+const goPrint = `	results := must(session.Run(feeds, fetches, %s))
+	for i, result := range results {
+		fmt.Println(labels[i], result.Shape()) // the values are result.Value()
+	}
+}`
+
+func writeGo(out *source, p *plan) error {
+	feeds := p.fedOnce()
+	if err := p.needBinary(); err != nil {
+		return err
+	}
+	if err := p.checkSpelled(slices.DeleteFunc(slices.Clone(feeds), func(f feed) bool { return f.serialized() == "" })); err != nil {
+		return err
+	}
+	out.line("// Needs libtensorflow, and: go get github.com/wamuir/graft/tensorflow\npackage main\n\nimport (")
+	if slices.ContainsFunc(feeds, feed.isRawInGo) {
+		out.line("\t\"bytes\"")
+	}
+	if out.line("\t\"fmt\"\n\t\"log\""); p.model.Format == core.GraphDef {
+		out.line("\t\"os\"")
+	}
+	out.line("\n\ttf \"github.com/wamuir/graft/tensorflow\"\n)")
+	for i, f := range feeds {
+		if data := f.serialized(); data != "" {
+			out.line("")
+			f.describeBytes(out, strconv.Quote)
+			out.line("const bytes%d = %s", i, quoteInLines(data, strconv.QuoteToASCII, " +\n\t"))
+		}
+	}
+	if out.line("\nfunc main() {"); p.model.Format == core.GraphDef {
+		out.line(goImport, p.path)
+	} else {
+		out.line("\tmodel := must(tf.LoadSavedModel(%q, []string{%s}, nil))", p.path, joined(p.meta.Tags, strconv.Quote))
+		out.line("\tgraph, session := model.Graph, model.Session")
+	}
+	out.line("\tdefer session.Close()\n")
+	p.notes(out, "\t//", strconv.Quote)
+	out.line("\tfeeds := map[tf.Output]*tf.Tensor{}")
+	for i, f := range feeds {
+		out.line("\t// %q%s", f.key, trailing(": ", f.remark()))
+		out.line("\tfeeds[graph.Operation(%q).Output(%d)] = must(%s)", f.op, f.index, goValue(f, i))
+	}
+	out.line("\n\tfetches := []tf.Output{")
+	for _, fetch := range p.fetches {
+		out.line("\t\tgraph.Operation(%q).Output(%d),", fetch.op, fetch.index)
+	}
+	out.line("\t}\n\tlabels := []string{")
+	for _, fetch := range p.fetches {
+		out.line("\t\t%q,", fetch.label())
+	}
+	out.line("\t}")
+	targets := "nil"
+	if len(p.targets) > 0 {
+		targets = "[]*tf.Operation{" + joined(p.targets, func(op string) string { return fmt.Sprintf("graph.Operation(%q)", op) }) + "}"
+	}
+	out.line(goPrint, targets)
+	out.WriteString(goMust)
+	return nil
+}
+
+// isRawInGo reports whether no Go array has the input's type, or tells its shape.
+func (f feed) isRawInGo() bool {
+	hasGoType := f.dtype != tensor.Float16 && f.dtype != tensor.Bfloat16 && f.dtype < tensor.Float8E5M2 && !strings.HasPrefix(f.dtype.String(), "q")
+	return !f.isString() && (!hasGoType || slices.Contains(f.size, 0))
+}
+
+func goValue(f feed, position int) string {
+	if f.isRawInGo() {
+		size, _ := f.size.Bytes(f.dtype)
+		name := enumName(f.dtype)
+		dtype := "tf." + strings.ToUpper(name[:1]) + name[1:]
+		if f.dtype >= tensor.Float8E5M2 {
+			dtype = fmt.Sprintf("tf.DataType(%d)", f.dtype)
+		}
+		return fmt.Sprintf("tf.ReadTensor(%s, []int64{%s}, bytes.NewReader(make([]byte, %d)))", dtype, numbers(f.size), size)
+	}
+	var literal strings.Builder
+	for _, size := range f.size {
+		fmt.Fprintf(&literal, "[%d]", size)
+	}
+	literal.WriteString(f.dtype.String())
+	switch isScalar := len(f.size) == 0; {
+	case f.serialized() != "":
+		if isScalar {
+			literal.Reset()
+		}
+		nested(&literal, f.size, "{", "}", func() string { return "bytes" + strconv.Itoa(position) })
+	case !isScalar:
+		literal.WriteString("{" + numbers(f.values) + "}")
+	case f.isString():
+		return `tf.NewTensor("")`
+	case f.dtype == tensor.Bool:
+		return "tf.NewTensor(false)"
+	default:
+		literal.WriteString("(0)")
+	}
+	return "tf.NewTensor(" + literal.String() + ")"
+}

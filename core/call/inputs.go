@@ -1,0 +1,103 @@
+package call
+
+import (
+	"context"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// An Input says what the graph expects of a signature's input, beyond its type and shape.
+type Input struct {
+	Default  string    // its first values, spelled for people; "" if the signature has none for it
+	ParsedBy []Place   // the calls that lead to the first node that parses it as a tf.Example, then that node
+	Features []Feature // of that tf.Example, by name
+	Sequence bool      // it is a tf.SequenceExample
+	Image    bool      // it is an encoded image
+	Part     string    // of a sparse or ragged argument that TF2 split up, such as "ragged row_splits"
+
+	single bool  // it is parsed as one string, not as a batch
+	part   *part // set with Part
+}
+
+// A Place is a node in a function or, if Function is "", at the top level.
+type Place struct{ Function, Node string }
+
+// IsExample reports whether each string of the input is a serialized tf.Example or tf.SequenceExample.
+func (in Input) IsExample() bool { return len(in.ParsedBy) > 0 }
+
+// Inputs describes each of signature.Inputs, in that order.
+func Inputs(ctx context.Context, meta *savedmodel.MetaGraph, signature *savedmodel.Signature) ([]Input, error) {
+	inputs := make([]Input, len(signature.Inputs))
+	paths := newPaths(meta.Graph)
+	parts := findParts(paths, meta.Objects, signature)
+	for i, port := range signature.Inputs {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if dtype, _ := declared(meta.Graph, port); dtype == tensor.String && port.Encoding == savedmodel.Dense {
+			inputs[i] = followStrings(paths, port.Tensor)
+		}
+		if constant, ok := signature.Defaults[port.Key]; ok {
+			inputs[i].Default = preview(constant)
+		}
+		if part, ok := parts[port.Key]; ok {
+			inputs[i].Part, inputs[i].part = part.layout+" "+part.name, &part
+		}
+	}
+	return inputs, nil
+}
+
+// declared gives a dense port's type and shape. Old signatures often leave them out or have them
+// wrong, so the graph decides where the two disagree.
+func declared(g *graph.Graph, port savedmodel.Port) (tensor.DType, tensor.Shape) {
+	dtype, shape := port.DType.Base(), port.Shape
+	name, index := graph.SplitTensorName(port.Tensor)
+	node := g.Node(name)
+	if node == nil {
+		return dtype, shape
+	}
+	if slots := g.OutputSlots(node); index >= 0 && index < len(slots) && slots[index].DType != tensor.Invalid {
+		dtype = slots[index].DType.Base()
+	}
+	var stored tensor.Shape
+	if shapes := node.StoredShapes(); index >= 0 && index < len(shapes) {
+		stored = shapes[index]
+	} else if strings.HasPrefix(node.Op, "Placeholder") {
+		// Before graph version 22, an empty shape meant any shape.
+		if stored = node.Attr("shape").Shape(); len(stored) == 0 && g.Producer < 22 {
+			stored = nil
+		}
+	}
+	if stored != nil && (shape == nil || len(shape) != len(stored)) {
+		shape = stored
+	}
+	return dtype, shape
+}
+
+// preview spells a constant's first values.
+func preview(constant graph.Constant) string {
+	const shown, stringBytes = 8, 64
+	source, err := constant.Tensor()
+	var values []tensor.Value
+	if err == nil {
+		values, err = source.Values(0, shown, stringBytes)
+	}
+	if err != nil {
+		return "unreadable"
+	}
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = value.String()
+	}
+	if rest := source.Len() - int64(len(values)); rest > 0 {
+		texts = append(texts, "and "+plain.Number(rest)+" more")
+	}
+	if len(source.Shape) == 0 {
+		return strings.Join(texts, "")
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
+}

@@ -1,0 +1,190 @@
+package call
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/objects"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// A part is one of the tensors that make up a sparse or ragged value. Zeros would not do for
+// these, since the parts must agree with each other.
+type part struct {
+	layout, name string
+	shape        tensor.Shape
+	values       []int64 // nil for zeros
+}
+
+// sparseParts describes a sparse tensor that has one value, at its origin.
+func sparseParts(shape tensor.Shape) []part {
+	if shape == nil {
+		shape = tensor.Shape{1}
+	}
+	rank, count := int64(len(shape)), int64(1)
+	if slices.Contains(shape, 0) {
+		count = 0
+	}
+	return []part{
+		{"sparse", "indices", tensor.Shape{count, rank}, nil},
+		{"sparse", "values", tensor.Shape{count}, nil},
+		{"sparse", "dense_shape", tensor.Shape{rank}, concrete(shape)},
+	}
+}
+
+// raggedParts describes a ragged tensor whose rows all have the same length.
+func raggedParts(shape tensor.Shape, raggedRank int64) []part {
+	const maxRows = 1 << 16
+	if raggedRank < 1 || raggedRank >= maxRank {
+		return nil
+	}
+	if shape = concrete(shape); int64(len(shape)) <= raggedRank {
+		shape = slices.Repeat(tensor.Shape{1}, int(raggedRank)+1)
+	}
+	parts := []part{{layout: "ragged", name: "values"}}
+	rows := shape[0]
+	for level, length := range shape[1 : raggedRank+1] {
+		if rows > maxRows || length > maxRows {
+			return nil
+		}
+		splits := part{"ragged", "row_splits", tensor.Shape{rows + 1}, make([]int64, rows+1)}
+		if raggedRank > 1 {
+			splits.name += "_" + strconv.Itoa(level)
+		}
+		for row := range splits.values {
+			splits.values[row] = int64(row) * length
+		}
+		parts, rows = append(parts, splits), rows*length
+	}
+	parts[0].shape = append(tensor.Shape{rows}, shape[raggedRank+1:]...)
+	return parts
+}
+
+// specParts is nil for a type spec that is neither sparse nor ragged.
+func specParts(spec objects.Value) []part {
+	if len(spec.Items) != 1 {
+		return nil
+	}
+	switch state := spec.Items[0].Items; {
+	case spec.Class == "SPARSE_TENSOR_SPEC" && len(state) > 0:
+		return sparseParts(state[0].Shape)
+	case spec.Class == "RAGGED_TENSOR_SPEC" && len(state) > 2:
+		return raggedParts(state[0].Shape, state[2].Int)
+	}
+	return nil
+}
+
+// partsOf describes each of a port's components, or is nil if their meaning is not known.
+func partsOf(port savedmodel.Port) []part {
+	if port.Encoding == savedmodel.Sparse {
+		return sparseParts(port.Shape)
+	}
+	if parts := specParts(port.TypeSpec); len(parts) == len(port.Components) {
+		return parts
+	}
+	return nil
+}
+
+// Components returns the dense tensors of a sparse or composite port. Their keys say what they
+// are where that is known, such as "row_splits", and are else their positions.
+func Components(port savedmodel.Port) []savedmodel.Port {
+	var components []savedmodel.Port
+	parts := partsOf(port)
+	for i, component := range port.Components {
+		if parts != nil {
+			component.Key = parts[i].name
+		}
+		if component.Encoding == savedmodel.Dense {
+			components = append(components, component)
+			continue
+		}
+		for _, inner := range Components(component) {
+			inner.Key = component.Key + "." + inner.Key
+			components = append(components, inner)
+		}
+	}
+	return components
+}
+
+// findParts recognises, by key, the dense inputs that TF2 makes of sparse and ragged arguments.
+// The signature does not record this, but the trace of the function behind its wrapper does.
+func findParts(p *paths, traced *objects.Graph, signature *savedmodel.Signature) map[string]part {
+	found := sparseByName(signature)
+	if traced == nil {
+		return found
+	}
+	flattened := map[*graph.Function][]part{}
+	for _, port := range signature.Inputs {
+		at, ok := resolve(&p.graph.Body, port.Tensor)
+		for depth := 0; ok && depth < 2; depth++ {
+			if at, ok = p.intoCall(at); !ok {
+				break
+			}
+			function := at.body.Function
+			if _, done := flattened[function]; !done {
+				flattened[function] = argumentParts(traced.Traces[function.Name])
+			}
+			if parts := flattened[function]; at.output < len(parts) && parts[at.output].name != "" {
+				found[port.Key] = parts[at.output]
+			}
+		}
+	}
+	return found
+}
+
+// intoCall gives the argument that a value becomes in the first call that takes it.
+func (p *paths) intoCall(v value) (value, bool) {
+	for _, use := range p.usesOf(v) {
+		if link := p.linkOf(site{v.body, int(use.Node)}); len(link.functions) == 1 && int(use.Input) < len(link.functions[0].Signature.Inputs) {
+			return argumentOf(link.functions[0], int(use.Input)), true
+		}
+	}
+	return value{}, false
+}
+
+// argumentParts has an item for each tensor argument of a trace, up to the first that it cannot
+// tell. Those of plain tensors are empty.
+func argumentParts(trace *objects.Trace) []part {
+	if trace == nil {
+		return nil
+	}
+	arguments, _ := trace.Arguments.Decode() // without them, inputs get zeros
+	var parts []part
+	var flatten func(objects.Value) bool
+	flatten = func(v objects.Value) bool {
+		switch v.Kind {
+		case objects.ValueTensorSpec:
+			parts = append(parts, part{})
+		case objects.ValueTypeSpec:
+			known := specParts(v)
+			parts = append(parts, known...)
+			return known != nil
+		}
+		return !slices.ContainsFunc(v.Items, func(item objects.Value) bool { return !flatten(item) })
+	}
+	flatten(arguments)
+	return parts
+}
+
+// sparseByName serves functions whose trace was not saved: the inputs K, K_1 and K_2 with just
+// these types and shapes are a sparse tensor.
+func sparseByName(signature *savedmodel.Signature) map[string]part {
+	byKey := map[string]savedmodel.Port{}
+	for _, port := range signature.Inputs {
+		byKey[port.Key] = port
+	}
+	found := map[string]part{}
+	for _, indices := range signature.Inputs {
+		values, size := byKey[indices.Key+"_1"], byKey[indices.Key+"_2"]
+		if indices.DType != tensor.Int64 || size.DType != tensor.Int64 || len(size.Shape) != 1 || !values.Shape.Equal(tensor.Shape{-1}) {
+			continue
+		}
+		if rank := size.Shape[0]; rank > 0 && rank <= maxRank && indices.Shape.Equal(tensor.Shape{-1, rank}) {
+			parts := sparseParts(slices.Repeat(tensor.Shape{-1}, int(rank)))
+			found[indices.Key], found[values.Key], found[size.Key] = parts[0], parts[1], parts[2]
+		}
+	}
+	return found
+}

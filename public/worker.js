@@ -4,9 +4,9 @@
  * What the program finds as the global "tfloupe".
  * @typedef {object} Start
  * @property {WebAssembly.Module} module
- * @property {MessagePort} port its line to whoever started it
- * @property {string} build the address of this build's files
- * @property {string} script the address of this script, for starting another worker
+ * @property {MessagePort} [port] its line to the page
+ * @property {string} [build] the address of this build's files
+ * @property {string} [script] the address of this script, for starting another worker
  */
 
 /** @param {MessageEvent<Start>} event */
@@ -14,7 +14,7 @@ onmessage = async ({ data: start }) => {
   self.tfloupe = start;
 
   /** @param {string} reason */
-  const die = (reason) => start.port.postMessage({ type: "died", reason });
+  const die = (reason) => (start.port ?? self).postMessage({ type: "died", reason });
   addEventListener("error", (event) => {
     event.preventDefault();
     die(event.message);

@@ -22,5 +22,10 @@ func main() {
 }
 
 func mount(sources js.Value) (fs.FS, core.Opener) {
-	return webfs.New(sources), core.Opener{}
+	return webfs.New(sources), core.Opener{
+		Loose:       true,
+		ConvertText: convertText,
+		Decompress:  decompress,
+		NewStore:    func() (core.Store, error) { return webfs.NewStore(), nil },
+	}
 }

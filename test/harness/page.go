@@ -110,6 +110,17 @@ func (p *Page) note(problem string) {
 // ExpectError excuses the console errors that hold the text.
 func (p *Page) ExpectError(text string) { p.expected = append(p.expected, text) }
 
+// WaitError waits for a console error that holds the text, and excuses it.
+func (p *Page) WaitError(text string) {
+	p.t.Helper()
+	p.ExpectError(text)
+	p.until("the console error "+text, func(context.Context) bool {
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		return slices.ContainsFunc(p.problems, func(problem string) bool { return strings.Contains(problem, text) })
+	})
+}
+
 func (p *Page) reportProblems() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()

@@ -4,6 +4,7 @@ package archive
 
 import (
 	"bufio"
+	"bytes"
 	"compress/flate"
 	"compress/gzip"
 	"context"
@@ -42,9 +43,6 @@ type Unpacker struct {
 
 // NewUnpacker returns an Unpacker that reports its progress to ctx, and stops with it.
 func NewUnpacker(ctx context.Context, options Options) *Unpacker {
-	if options.Decompress == nil {
-		options.Decompress = decompress
-	}
 	return &Unpacker{options: options, ctx: ctx, spool: spool{newStore: options.NewStore}}
 }
 
@@ -68,10 +66,12 @@ func (u *Unpacker) Close() error { return u.spool.close() }
 // A stream is compressed data being read.
 type stream struct {
 	io.ReadCloser
-	name   string
-	packed *io.SectionReader
-	meter  *progress.Meter // nil for a glance at the start
-	failed error           // of the file or the context, which a decompressor may reword
+	name, format string
+	packed       *io.SectionReader
+	meter        *progress.Meter // nil for a glance at the start
+	failed       error           // of the file or the context, which a decompressor may reword
+	isOwn        bool            // whether the decompressor is Go's
+	given        int64           // unpacked bytes so far
 }
 
 type packedReader struct{ *stream }
@@ -87,16 +87,49 @@ func (p packedReader) Read(data []byte) (int, error) {
 	return n, err
 }
 
-func (u *Unpacker) stream(name, format string, packed *io.SectionReader, meter *progress.Meter) (_ *stream, err error) {
-	s := &stream{name: name, packed: packed, meter: meter}
-	if s.ReadCloser, err = u.options.Decompress(format, bufio.NewReaderSize(packedReader{s}, int(min(packed.Size(), chunkSize)))); err != nil {
+func (u *Unpacker) stream(name, format string, packed *io.SectionReader, meter *progress.Meter) (*stream, error) {
+	s := &stream{name: name, format: format, packed: packed, meter: meter}
+	if err := s.start(u.options.Decompress); err != nil {
 		return nil, s.explain(err)
 	}
 	return s, nil
 }
 
-func (s *stream) Read(data []byte) (int, error) {
+// start unpacks from the beginning, with the host's decompressor or, if that is nil, Go's.
+func (s *stream) start(decompressor func(string, io.Reader) (io.ReadCloser, error)) error {
+	if s.isOwn = decompressor == nil; s.isOwn {
+		decompressor = decompress
+	}
+	_, _ = s.packed.Seek(0, io.SeekStart)
+	unpacked, err := decompressor(s.format, bufio.NewReaderSize(packedReader{s}, int(min(s.packed.Size(), chunkSize))))
+	if err == nil {
+		s.ReadCloser = unpacked
+	}
+	return err
+}
+
+// read hands over to Go's decompressor when the host's gives up. A browser's refuses padding and
+// joined gzip files, drops the bytes just before a fault, and does not say what the fault is.
+func (s *stream) read(data []byte) (int, error) {
 	n, err := s.ReadCloser.Read(data)
+	s.given += int64(n)
+	if err == nil || err == io.EOF || s.isOwn || s.failed != nil {
+		return n, err
+	}
+	_ = s.Close()
+	s.ReadCloser = io.NopCloser(bytes.NewReader(nil)) // in case Go's does not start
+	if s.meter != nil {
+		position, _ := s.packed.Seek(0, io.SeekCurrent)
+		_ = s.meter.Add(-position)
+	}
+	if err = s.start(nil); err == nil {
+		_, err = io.CopyN(io.Discard, s.ReadCloser, s.given)
+	}
+	return n, err
+}
+
+func (s *stream) Read(data []byte) (int, error) {
+	n, err := s.read(data)
 	switch {
 	case errors.Is(err, gzip.ErrHeader): // padding after the end, which gunzip ignores too
 		err = io.EOF

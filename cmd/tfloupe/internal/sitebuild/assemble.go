@@ -99,9 +99,6 @@ func (s site) addExample() error {
 }
 
 func (s site) compile(name, program string) error {
-	if _, err := os.Stat(program); err != nil {
-		return nil
-	}
 	// go build skips linking if it finds its earlier output.
 	output := filepath.Join("bin", "wasm", name)
 	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output, program)

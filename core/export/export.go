@@ -53,20 +53,29 @@ func (j *job) note(item Item, text string) {
 	j.notes[i].Names = append(j.notes[i].Names, item.Name)
 }
 
-func (j *job) noteType(item Item, written tensor.DType) {
-	if stored := item.DType.Base(); stored != written {
-		j.note(item, fmt.Sprintf("%s is written as %s, which holds every value", stored, written))
-	}
+func leftOut(dtype tensor.DType) string {
+	return dtype.String() + " tensors are left out, since the format has no such type"
 }
 
-// keep returns the items whose type the format can hold, and notes the others.
-func (j *job) keep(items []Item, canHold func(tensor.DType) bool) []Item {
-	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool {
-		if !canHold(item.DType) {
-			j.note(item, item.DType.String()+" tensors are left out, since the format has no such type")
+func widenedTo(stored, written tensor.DType) string {
+	if stored.Base() == written {
+		return ""
+	}
+	return fmt.Sprintf("%s is written as %s, which holds every value", stored.Base(), written)
+}
+
+// keep notes what the format makes of each item's type, and returns those that it does not leave out.
+func (j *job) keep(items []Item, change func(tensor.DType) string) (kept []Item) {
+	for _, item := range items {
+		text := change(item.DType)
+		if text != "" {
+			j.note(item, text)
 		}
-		return !canHold(item.DType)
-	})
+		if text == "" || text != leftOut(item.DType) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 // work is what an item counts for on the meter: its bytes as stored, or its number of strings.

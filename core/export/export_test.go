@@ -91,8 +91,8 @@ func TestArraysAreThoseOfTensorFlowAndNumPy(t *testing.T) {
 func TestTheUserIsToldWhatChanged(t *testing.T) {
 	items := append(fixture(t, "dtypes/model/ckpt"), export.Item{Name: "iterator", DType: tensor.Variant})
 	notes, err := export.NPZ(t.Context(), io.Discard, items)
-	want := "[variant tensors are left out, since the format has no such type: iterator " +
-		"bfloat16 is written as float32, which holds every value: bfloat16 NumPy hides the zero bytes that end a string: string]"
+	want := "[bfloat16 is written as float32, which holds every value: bfloat16 " +
+		"variant tensors are left out, since the format has no such type: iterator NumPy hides the zero bytes that end a string: string]"
 	if got := fmt.Sprint(notes); err != nil || got != want {
 		t.Error(got, err)
 	}

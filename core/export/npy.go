@@ -20,10 +20,11 @@ const maxPadding = 4 << 30
 
 // NPY writes one tensor as NumPy's .npy. Strings become fixed-width bytes, which need no pickle.
 func NPY(ctx context.Context, w io.Writer, item Item) ([]Note, error) {
-	if !numpyHolds(item.DType) {
+	var j job
+	if len(j.keep([]Item{item}, NumPyChange)) == 0 {
 		return nil, fmt.Errorf("%s is a %s tensor, which NumPy cannot hold", item.Name, item.DType)
 	}
-	j := job{meter: progress.Start(ctx, "Exporting", work(item))}
+	j.meter = progress.Start(ctx, "Exporting", work(item))
 	buffered := bufio.NewWriter(w)
 	if err := j.writeNPY(buffered, item); err != nil {
 		return nil, err
@@ -31,7 +32,13 @@ func NPY(ctx context.Context, w io.Writer, item Item) ([]Note, error) {
 	return j.notes, buffered.Flush()
 }
 
-func numpyHolds(dtype tensor.DType) bool { return dtype.Class() != tensor.ClassOpaque }
+// NumPyChange says what NPY and NPZ make of a type, or is "" if they keep it.
+func NumPyChange(dtype tensor.DType) string {
+	if dtype.Class() == tensor.ClassOpaque {
+		return leftOut(dtype)
+	}
+	return widenedTo(dtype, dtype.Plain())
+}
 
 var numpyKinds = map[tensor.Class]string{
 	tensor.ClassBool: "b", tensor.ClassSigned: "i", tensor.ClassUnsigned: "u", tensor.ClassFloat: "f", tensor.ClassComplex: "c",
@@ -46,7 +53,6 @@ func (j *job) writeNPY(w io.Writer, item Item) error {
 		return j.writeStrings(w, item, values)
 	}
 	values = values.Plain()
-	j.noteType(item, values.DType)
 	order := "<"
 	if values.DType.Size() == 1 {
 		order = "|"

@@ -19,7 +19,7 @@ var epoch = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
 // NPZ writes the tensors as NumPy's .npz, uncompressed, each under its own name.
 func NPZ(ctx context.Context, w io.Writer, items []Item) ([]Note, error) {
 	var j job
-	if items = j.keep(items, numpyHolds); len(items) == 0 {
+	if items = j.keep(items, NumPyChange); len(items) == 0 {
 		return nil, ErrNothing
 	}
 	j.meter = progress.Start(ctx, "Exporting", work(items...))

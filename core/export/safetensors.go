@@ -26,7 +26,7 @@ var safetensorsTypes = map[tensor.DType]string{
 // numbers become a last axis of two floats.
 func SafeTensors(ctx context.Context, w io.Writer, items []Item) ([]Note, error) {
 	var j job
-	if items = j.keep(items, func(dtype tensor.DType) bool { return dtype.Size() > 0 }); len(items) == 0 {
+	if items = j.keep(items, SafeTensorsChange); len(items) == 0 {
 		return nil, ErrNothing
 	}
 	// The format allows no padding, so only this order aligns every tensor for mapping into memory.
@@ -57,6 +57,17 @@ func SafeTensors(ctx context.Context, w io.Writer, items []Item) ([]Note, error)
 	return j.notes, buffered.Flush()
 }
 
+// SafeTensorsChange says what SafeTensors makes of a type, or is "" if it keeps it.
+func SafeTensorsChange(dtype tensor.DType) string {
+	switch {
+	case dtype.Size() == 0:
+		return leftOut(dtype)
+	case dtype.Class() == tensor.ClassComplex:
+		return fmt.Sprintf("%s is written as %s, with a last axis for the real and imaginary parts", dtype, safetensorsType(dtype))
+	}
+	return widenedTo(dtype, safetensorsType(dtype))
+}
+
 func safetensorsType(dtype tensor.DType) tensor.DType {
 	switch dtype = dtype.Base(); {
 	case safetensorsTypes[dtype] != "":
@@ -82,9 +93,6 @@ func (j *job) safetensorsHeader(items []Item) ([]byte, error) {
 		dtype, shape := safetensorsType(item.DType), item.Shape
 		if item.DType.Class() == tensor.ClassComplex {
 			shape = append(slices.Clip(shape), 2)
-			j.note(item, fmt.Sprintf("%s is written as %s, with a last axis for the real and imaginary parts", item.DType, dtype))
-		} else {
-			j.noteType(item, dtype)
 		}
 		size, ok := shape.Bytes(dtype)
 		if !ok || offset+size < offset {

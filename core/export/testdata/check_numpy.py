@@ -20,11 +20,12 @@ RECORDED = ("dtypes", "dtypes_narrow", "partitioned", "format_v1")
 Arrays = dict[str, np.ndarray]
 
 
-def as_numpy_type(array: np.ndarray) -> np.ndarray:
+def as_numpy_type(value: tf.Tensor) -> np.ndarray:
     """Converts to the type that docs/weights.md promises."""
+    array = np.asarray(value.numpy())
     name = array.dtype.name
-    if array.dtype == object or array.dtype.kind == "S":
-        return np.array(array.tolist(), dtype="S").reshape(array.shape)
+    if value.dtype == tf.string:
+        return array.astype("S")
     if array.dtype.names:  # quantized
         return array.view(array.dtype[0])
     if name.startswith(("bfloat", "float8")):
@@ -40,7 +41,7 @@ def read_checkpoint(prefix: Path, report: dict) -> Arrays:
         if record["head"] is not None:
             dtype = tf.as_dtype(record["dtype"])
             (value,) = tf.raw_ops.RestoreV2(prefix=str(prefix), tensor_names=[key], shape_and_slices=[""], dtypes=[dtype])
-            arrays[key] = as_numpy_type(np.asarray(value.numpy()))
+            arrays[key] = as_numpy_type(value)
     return arrays
 
 
@@ -52,7 +53,7 @@ def read_constants(path: Path) -> Arrays:
         graph.ParseFromString(path.read_bytes())
     protos = {node.name: node.attr["value"].tensor for node in graph.node if node.op == "Const"}
     return {
-        name: as_numpy_type(np.asarray(tf.io.parse_tensor(proto.SerializeToString(), proto.dtype).numpy()))
+        name: as_numpy_type(tf.io.parse_tensor(proto.SerializeToString(), proto.dtype))
         for name, proto in protos.items()
     }
 

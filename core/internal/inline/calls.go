@@ -1,0 +1,122 @@
+package inline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/ops"
+)
+
+// IsCall reports whether an op does nothing but call the function in its attribute "f".
+func IsCall(op string) bool { return op == "StatefulPartitionedCall" || op == "PartitionedCall" }
+
+// IsLoop reports whether an op runs the functions "cond" and "body" on its inputs.
+func IsLoop(op string) bool { return op == "While" || op == "StatelessWhile" }
+
+// IsLoopEnd reports whether an op closes the cycle of a TF1 loop.
+func IsLoopEnd(op string) bool { return op == "NextIteration" || op == "RefNextIteration" }
+
+// IsBranch reports whether an op runs one of its functions, which its first input chooses.
+func IsBranch(op string) bool {
+	return op == "If" || op == "StatelessIf" || op == "Case" || op == "StatelessCase"
+}
+
+// IsVariable reports whether an op is a variable, or the handle of one.
+func IsVariable(op string) bool { return op == "VarHandleOp" || op == "VariableV2" || op == "Variable" }
+
+// IsIdentity reports whether each output of an op has the value of the input at the same position.
+func IsIdentity(op string) bool {
+	switch op {
+	case "Identity", "IdentityN", "RefIdentity", "StopGradient", "PreventGradient", "Snapshot", "CheckNumerics", "CheckNumericsV2":
+		return true
+	}
+	return false
+}
+
+// DataInputs counts the inputs of a node that come before its control inputs.
+func DataInputs(node *graph.Node) int {
+	count := len(node.Inputs)
+	for count > 0 && strings.HasPrefix(node.Inputs[count-1], "^") {
+		count--
+	}
+	return count
+}
+
+// Callee returns the function that a node plainly calls, if its inputs fit that function's arguments.
+func Callee(g *graph.Graph, node *graph.Node) *graph.Function {
+	name := node.Op
+	if IsCall(name) {
+		name = node.Attr("f").Func().Name
+	}
+	function := g.FunctionNamed(name)
+	if function == nil || DataInputs(node) != len(function.Signature.Inputs) {
+		return nil
+	}
+	isList := func(arg ops.Arg) bool { return arg.NumberAttr != "" || arg.TypeListAttr != "" }
+	if len(function.Signature.Attrs) > 0 && (slices.ContainsFunc(function.Signature.Inputs, isList) || slices.ContainsFunc(function.Signature.Outputs, isList)) {
+		return nil
+	}
+	return function
+}
+
+// A Binding says that Count inputs of a node, from Input on, are a function's arguments from Argument on.
+type Binding struct {
+	Function               *graph.Function
+	Input, Argument, Count int
+}
+
+// Bind matches a node's inputs to the arguments of a function that it refers to.
+// Count is 0 if the function is missing, or if the op passes its inputs in an unknown way.
+func Bind(g *graph.Graph, node *graph.Node, call graph.Call) Binding {
+	binding := Binding{Function: g.FunctionNamed(call.Function)}
+	if binding.Function == nil {
+		return binding
+	}
+	count := DataInputs(node)
+	switch {
+	case IsBranch(node.Op):
+		binding.Input, count = 1, count-1
+	case node.Op == "For":
+		binding.Input, count = 3, count-3
+	case call.Attr == "" || IsCall(node.Op) || IsLoop(node.Op) || node.Op == "BatchFunction" || node.Op == "TPUPartitionedCall":
+		count = min(count, len(binding.Function.Signature.Inputs))
+	default:
+		binding.Input, count = captures(g, node, call.Attr)
+	}
+	// What a function captures always comes last among its arguments.
+	if binding.Argument = len(binding.Function.Signature.Inputs) - count; binding.Argument >= 0 && count > 0 {
+		binding.Count = count
+	}
+	return binding
+}
+
+// captures finds the inputs that a dataset op hands on to the function in an attribute.
+func captures(g *graph.Graph, node *graph.Node, attr string) (first, count int) {
+	slots := g.InputSlots(node)
+	for i, slot := range slots[:min(len(slots), DataInputs(node))] {
+		if name := strings.TrimPrefix(slot.Name, attr+"_"); name == "other_arguments" || name == "other_args" || name == "captured_inputs" {
+			first, count = i-slot.Item, slot.Item+1
+		}
+	}
+	return first, count
+}
+
+// IsInvariant reports whether a loop's body returns an argument unchanged in its own position.
+func IsInvariant(body *graph.Function, argument int) bool {
+	if body == nil || argument >= len(body.Returns) {
+		return false
+	}
+	source := body.Resolve(body.Returns[argument])
+	for range MaxDepth {
+		if source.Node < 0 {
+			break
+		}
+		node := &body.Nodes[source.Node]
+		if !IsIdentity(node.Op) || source.Output < 0 || source.Output >= len(node.Inputs) {
+			break
+		}
+		source = body.Resolve(node.Inputs[source.Output])
+	}
+	return source.Argument == argument
+}

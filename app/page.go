@@ -1,34 +1,21 @@
 //go:build js && wasm
 
-// Package app is tfloupe's page, and the worker that answers its questions.
 package app
 
 import (
-	"syscall/js"
-
 	"github.com/tfloupe/tfloupe/app/internal/browser"
-	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/app/internal/dom"
+	"github.com/tfloupe/tfloupe/app/internal/view"
 )
 
 // RunPage starts the page.
 func RunPage() {
-	document := js.Global().Get("document")
-	status := document.Get("body").Call("appendChild", document.Call("createElement", "pre"))
-	show := func(state, role, text string) {
-		document.Get("body").Get("dataset").Set("state", state)
-		status.Set("role", role)
-		status.Set("textContent", text)
-	}
-	worker := browser.StartWorker(func(err error) { show("error", "alert", err.Error()) })
-	browser.OnSource(func(source browser.Source) {
-		worker.Mount("", source)
-		worker.Ask("open", []byte(source.Root()), nil, func(answer []byte, err *fault.Error) {
-			if err != nil {
-				show("error", "alert", err.Error())
-				return
-			}
-			show("ready", "status", string(answer))
-			browser.Mark("tfloupe:ready")
-		})
-	}, func(int) { show("loading", "status", "") }, func(err *fault.Error) { show("error", "alert", err.Error()) })
+	o := &opener{Document: &dom.Document{}, spare: startWorker()}
+	page := view.NewPage(o)
+	o.page = page
+	o.Attach(page)
+	browser.OnSource(o.receive, o.walking, o.fail)
+	browser.OnOffline(func() { page.Offers.Offline = true; o.Refresh() })
+	browser.OnInstallable(func(install func()) { page.Offers.Install = install; o.Refresh() })
+	browser.OnUpdate(func(apply func()) { page.Offers.Update = apply; o.Refresh() })
 }

@@ -9,19 +9,14 @@ import (
 	"syscall/js"
 
 	"github.com/tfloupe/tfloupe/app/internal/browser"
+	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/core"
-	"github.com/tfloupe/tfloupe/core/report"
 )
 
 // RunWorker answers the page's requests. mount turns the files that the page sends into a file system.
 func RunWorker(mount func(sources js.Value) (fs.FS, core.Opener)) {
+	var session query.Session
 	browser.Serve(mount, func(ctx context.Context, request browser.Request, out io.Writer) error {
-		files, opener := request.Files("")
-		model, err := opener.Open(ctx, files, string(request.Params))
-		if err != nil {
-			return err
-		}
-		defer model.Close()
-		return report.Write(ctx, out, model)
+		return session.Handle(ctx, request.Files, request.Name, request.Params, out)
 	})
 }

@@ -1,0 +1,155 @@
+//go:build js && wasm
+
+// Package dom is the only code that touches the DOM. It brings the document in line with each
+// frame that the views render, and hands events back to them.
+package dom
+
+import (
+	"syscall/js"
+
+	"github.com/tfloupe/tfloupe/app/internal/view"
+)
+
+var (
+	window   = js.Global()
+	document = window.Get("document")
+)
+
+// A Document shows a view.Page. Apart from OpenPath, it is the page's view.Host.
+type Document struct {
+	page    *view.Page
+	frame   *view.Frame
+	markup  map[string]string // of each region, as it is on screen
+	widgets map[string]*mounted
+	focus   string
+
+	rendering, dirty, scheduled bool
+	onFrame                     js.Func
+}
+
+// Attach starts showing the page, and following the user.
+func (d *Document) Attach(page *view.Page) {
+	d.page, d.markup, d.widgets = page, map[string]string{}, map[string]*mounted{}
+	d.onFrame = js.FuncOf(func(js.Value, []js.Value) any {
+		if d.scheduled = false; d.dirty {
+			d.Flush()
+		}
+		return nil
+	})
+	follow := func(js.Value) {
+		page.SetRoute(view.ParseRoute(window.Get("location").Get("hash").String()))
+		d.Flush()
+	}
+	Listen(window, "popstate", follow)
+	d.listenForEvents()
+	follow(js.Undefined())
+}
+
+// Refresh renders before the next paint.
+func (d *Document) Refresh() {
+	if d.dirty = true; d.scheduled {
+		return
+	}
+	d.scheduled = true
+	if document.Get("hidden").Bool() { // then there are no paints
+		window.Call("setTimeout", d.onFrame)
+	} else {
+		window.Call("requestAnimationFrame", d.onFrame)
+	}
+}
+
+// Flush renders now, so that the views' questions leave at once.
+func (d *Document) Flush() {
+	if d.rendering { // patching can move the focus, which is an event
+		d.Refresh()
+		return
+	}
+	d.rendering, d.dirty = true, false
+	defer func() { d.rendering = false }()
+	d.frame = d.page.Render()
+	for _, region := range d.frame.Regions {
+		if known, seen := d.markup[region.ID]; !seen || known != region.Markup {
+			d.markup[region.ID] = region.Markup
+			patch(byID(region.ID), region.Markup)
+		}
+	}
+	body := document.Get("body")
+	if body.Call("getAttribute", "data-state").String() != d.frame.State {
+		body.Call("setAttribute", "data-state", d.frame.State)
+	}
+	body.Call("toggleAttribute", "data-model", d.frame.HasModel)
+	if document.Get("title").String() != d.frame.Title {
+		document.Set("title", d.frame.Title)
+	}
+	d.updateWidgets()
+	d.moveFocus()
+}
+
+func byID(id string) js.Value { return document.Call("getElementById", id) }
+
+// Focus moves the focus after the next render: to the element's list or graph if it has one.
+func (d *Document) Focus(id string) { d.focus = id }
+
+func (d *Document) moveFocus() {
+	if d.focus == "" {
+		return
+	}
+	element := byID(d.focus)
+	if d.focus = ""; element.IsNull() {
+		return
+	}
+	if inner := element.Call("querySelector", `[data-widget][tabindex="0"], [tabindex="0"]`); !inner.IsNull() && element.Get("tabIndex").Int() < 0 {
+		element = inner
+	}
+	element.Call("focus", map[string]any{"preventScroll": true})
+}
+
+// SetFragment changes the URL without an event.
+func (d *Document) SetFragment(fragment string, replace bool) {
+	// Safari throws if a held key changes the history too often; the page itself needs no URL.
+	defer func() { _ = recover() }()
+	method := "pushState"
+	if replace {
+		method = "replaceState"
+	}
+	window.Get("history").Call(method, nil, "", fragment)
+}
+
+// Step moves in the history.
+func (d *Document) Step(entries int) { window.Get("history").Call("go", entries) }
+
+// Copy puts text on the clipboard. Unlike navigator.clipboard, this works on plain HTTP hosts too.
+func (d *Document) Copy(text string) {
+	stop := Listen(document, "copy", func(event js.Value) {
+		event.Get("clipboardData").Call("setData", "text/plain", text)
+		event.Call("preventDefault")
+	})
+	defer stop()
+	document.Call("execCommand", "copy")
+}
+
+// Preference returns what SetPreference stored in this browser, or "".
+func (d *Document) Preference(name string) string { return preference(name) }
+
+// SetPreference remembers a choice in this browser. It must hold nothing from a model.
+func (d *Document) SetPreference(name, value string) { setPreference(name, value) }
+
+// preferences also serves where the user has blocked storage, which then throws.
+var preferences = map[string]string{}
+
+func preference(name string) string {
+	if _, known := preferences[name]; !known {
+		preferences[name] = ""
+		defer func() { _ = recover() }()
+		if stored := window.Get("Reflect").Call("get", window, "localStorage").Call("getItem", "tfloupe."+name); !stored.IsNull() {
+			preferences[name] = stored.String()
+		}
+	}
+	return preferences[name]
+}
+
+func setPreference(name, value string) {
+	preferences[name] = value
+	defer func() { _ = recover() }()
+	window.Get("Reflect").Call("get", window, "localStorage").Call("setItem", "tfloupe."+name, value)
+}

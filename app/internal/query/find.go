@@ -1,0 +1,136 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/link"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+)
+
+// missing is the error for a Ref, perhaps from an old URL, that names nothing in this model.
+func missing(s *Scope, ref Ref) error {
+	return &fault.Error{Kind: fault.Missing, File: s.Model.Name, Problem: fmt.Sprintf("has no %s %q", ref.Kind, ref.Name)}
+}
+
+// ShortKey is a checkpoint key without the ending that nearly all TF2 keys share.
+func ShortKey(key string) string { return strings.TrimSuffix(key, "/.ATTRIBUTES/VARIABLE_VALUE") }
+
+// Node finds the node that a Ref names. The body is nil if there is none.
+func (s *Scope) Node(ref Ref) (body *graph.Body, position int) {
+	if s.Meta == nil || ref.Kind != KindNode {
+		return nil, 0
+	}
+	if body = s.Meta.Graph.BodyNamed(ref.In); body != nil {
+		if position, found := body.Index(ref.Name); found {
+			return body, position
+		}
+	}
+	return nil, 0
+}
+
+// Port finds the signature that a Ref names, and the port if it names one. Both are nil if it is not there.
+func (s *Scope) Port(ref Ref) (*savedmodel.Signature, *savedmodel.Port) {
+	key, ok := ref.Signature()
+	if !ok || s.Meta == nil {
+		return nil, nil
+	}
+	signature := s.Meta.Signature(key)
+	if signature == nil || ref.Kind == KindSignature {
+		return signature, nil
+	}
+	ports := signature.Inputs
+	if ref.Kind == KindOutput {
+		ports = signature.Outputs
+	}
+	if i := slices.IndexFunc(ports, func(port savedmodel.Port) bool { return port.Key == ref.Name }); i >= 0 {
+		return signature, &ports[i]
+	}
+	return nil, nil
+}
+
+// VariablesOf lists the variables behind an output, or those that the signature of any other such Ref reads.
+func (s *Scope) VariablesOf(ctx context.Context, ref Ref) ([]*link.Variable, error) {
+	signature, port := s.Port(ref)
+	table, err := s.Variables(ctx)
+	if err != nil || signature == nil {
+		return nil, err
+	}
+	return Latest(s, "variables of", ref, func() ([]*link.Variable, error) {
+		if ref.Kind == KindOutput {
+			return table.Behind(ctx, signature, *port)
+		}
+		return table.Reads(ctx, signature)
+	})
+}
+
+// A reach is what a call of a signature runs.
+type reach struct {
+	nodes     []bool // of the top level
+	functions map[string]bool
+}
+
+func (s *Scope) reachOf(signature *savedmodel.Signature) reach {
+	found, _ := Once(s, "reach "+signature.Key, func() (reach, error) {
+		g := s.Meta.Graph
+		r := reach{make([]bool, len(g.Nodes)), map[string]bool{}}
+		var pending []int
+		var called []*graph.Function
+		visit := func(name string) {
+			if node := g.Resolve(name).Node; node >= 0 && !r.nodes[node] {
+				r.nodes[node], pending = true, append(pending, node)
+			}
+		}
+		enter := func(node *graph.Node) {
+			for _, call := range g.Calls(node) {
+				if function := g.FunctionNamed(call.Function); function != nil && !r.functions[call.Function] {
+					r.functions[call.Function], called = true, append(called, function)
+				}
+			}
+		}
+		for _, port := range signature.Inputs {
+			for _, name := range port.Tensors() {
+				visit(name)
+			}
+		}
+		pending = nil // what feeds a fed tensor does not run
+		for _, port := range signature.Outputs {
+			for _, name := range port.Tensors() {
+				visit(name)
+			}
+		}
+		for ; len(pending) > 0; pending = pending[1:] {
+			node := &g.Nodes[pending[0]]
+			for _, input := range node.Inputs {
+				visit(input)
+			}
+			if len(g.Functions) > 0 {
+				enter(node)
+			}
+		}
+		for ; len(called) > 0; called = called[1:] {
+			for i := range called[0].Nodes {
+				enter(&called[0].Nodes[i])
+			}
+		}
+		return r, nil
+	})
+	return found
+}
+
+// runs reports whether a call of the signature runs a function, or a node or the function that it is in.
+func (s *Scope) runs(signature *savedmodel.Signature, ref Ref) bool {
+	r := s.reachOf(signature)
+	switch {
+	case ref.Kind == KindFunction:
+		return r.functions[ref.Name]
+	case ref.In != "":
+		return r.functions[ref.In]
+	}
+	position, found := s.Meta.Graph.Index(ref.Name)
+	return found && r.nodes[position]
+}

@@ -1,0 +1,318 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core/link"
+	"github.com/tfloupe/tfloupe/core/objects"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+)
+
+// A Stop is one view of the selection. Without a Ref, its Text says why there is none.
+type Stop struct {
+	Label, Tab string
+	Text       string
+	Ref        Ref
+	IsName     bool // Text is a name from the model
+	IsHere     bool // this is the selection itself
+	IsMany     bool // Text counts several, and Ref is the first
+}
+
+// Stops is always signature, graph node, variable, object, checkpoint key and values, in that order.
+type Stops []Stop
+
+const (
+	stopSignature = iota
+	stopNode
+	stopVariable
+	stopObject
+	stopKey
+	stopValues
+)
+
+// Variables joins each variable's node, object and key.
+func (s *Scope) Variables(ctx context.Context) (*link.Table, error) {
+	return Once(s, "variables", func() (*link.Table, error) { return link.New(ctx, s.Model, s.Meta) })
+}
+
+// Links leads from a selection to the other views of it. It is empty for a kind that has none.
+var Links = Define("links", func(ctx context.Context, s *Scope, ref Ref) (Stops, error) {
+	table, err := s.Variables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	l := &linker{ctx: ctx, Scope: s, table: table, stops: blankStops(s, table)}
+	follow := map[Kind]func(Ref) (found bool){
+		KindSignature: l.fromSignature, KindInput: l.fromSignature, KindOutput: l.fromSignature,
+		KindNode: l.fromNode, KindFunction: l.fromFunction, KindKey: l.fromKey, KindObject: l.fromObject,
+	}[ref.Kind]
+	if follow == nil {
+		return nil, nil
+	}
+	if !follow(ref) {
+		return nil, missing(s, ref)
+	}
+	if here := slices.IndexFunc(l.stops, func(stop Stop) bool { return stop.Ref == ref }); here >= 0 {
+		l.stops[here].IsHere = true
+	}
+	return l.stops, ctx.Err()
+})
+
+func blankStops(s *Scope, table *link.Table) Stops {
+	stops := Stops{
+		{Label: "Signature", Tab: "signatures", Text: "No signature uses it"},
+		{Label: "Graph node", Tab: "graph", Text: "No node uses it"},
+		{Label: "Variable", Tab: "nodes", Text: "None"},
+		{Label: "Object", Tab: "objects", Text: "None"},
+		{Label: "Checkpoint", Tab: "checkpoint", Text: "None"},
+		{Label: "Values", Tab: "checkpoint", Text: "None are stored"},
+	}
+	if s.Meta == nil {
+		stops[stopNode].Text = "A checkpoint has no graph"
+	}
+	if s.Meta == nil || len(s.Meta.PublicSignatures()) == 0 {
+		stops[stopSignature].Text = "The file declares none"
+	}
+	if table.Objects == nil {
+		stops[stopObject].Text = "There is no object graph"
+	}
+	if s.Model.Checkpoint == nil {
+		stops[stopKey].Text = "There is no checkpoint"
+	}
+	return stops
+}
+
+type linker struct {
+	*Scope
+	ctx   context.Context
+	table *link.Table
+	stops Stops
+}
+
+// name fills a stop, unless something nearer to the selection has.
+func (l *linker) name(stop int, ref Ref, name string) {
+	if l.stops[stop].Ref.IsZero() {
+		l.stops[stop].Ref, l.stops[stop].Text, l.stops[stop].IsName = ref, name, true
+	}
+}
+
+func (l *linker) nameObject(id int) {
+	if l.table.Objects.Object(id) != nil {
+		path, _ := l.table.Objects.Path(id)
+		if path == "" {
+			path = fmt.Sprintf("object %d", id)
+		}
+		l.name(stopObject, ObjectRef(id), path)
+	}
+}
+
+func (l *linker) fromSignature(ref Ref) bool {
+	signature, port := l.Port(ref)
+	if signature == nil {
+		return false
+	}
+	l.name(stopSignature, ref, ref.Name)
+	l.nameObject(childOf(l.table.Objects, childOf(l.table.Objects, 0, "signatures"), signature.Key))
+	if port == nil && len(signature.Outputs) > 0 {
+		port = &signature.Outputs[0]
+	}
+	if port != nil && len(port.Tensors()) > 0 {
+		if node := l.Meta.Graph.Resolve(port.Tensors()[0]).Node; node >= 0 {
+			name := l.Meta.Graph.Nodes[node].Name
+			l.name(stopNode, NodeRef("", name), name)
+		}
+	}
+	variables, _ := l.VariablesOf(l.ctx, ref) // Links reports a cancellation
+	l.variables(variables)
+	return true
+}
+
+func childOf(graph *objects.Graph, parent int, name string) int {
+	if object := graph.Object(parent); object != nil {
+		for _, child := range object.Children {
+			if child.Name == name {
+				return child.Object
+			}
+		}
+	}
+	return -1
+}
+
+func (l *linker) fromNode(ref Ref) bool {
+	body, position := l.Node(ref)
+	if body == nil {
+		return false
+	}
+	node := &body.Nodes[position]
+	l.name(stopNode, ref, node.Name)
+	l.nameSignatureOf(ref)
+	if node.Op == "Const" {
+		count, _ := node.Attr("value").Constant().Shape.Elements()
+		l.stops[stopValues].Ref, l.stops[stopValues].Tab, l.stops[stopValues].Text = ref, "nodes", plain.Count(count, "value")
+		l.nameObject(l.objectWhere(func(object *objects.Object) bool { return ref.In == "" && object.Node == node.Name }))
+	}
+	var variables []*link.Variable
+	seen := map[*link.Variable]bool{nil: true}
+	add := func(variable *link.Variable) {
+		if !seen[variable] {
+			seen[variable], variables = true, append(variables, variable)
+		}
+	}
+	add(l.table.Of(body, position))
+	for _, input := range node.Inputs {
+		if input != "" && input[0] != '^' {
+			add(l.table.OfInput(body, input))
+		}
+	}
+	l.variables(variables)
+	return true
+}
+
+func (l *linker) objectWhere(matches func(*objects.Object) bool) int {
+	for id := 0; l.table.Objects.Object(id) != nil; id++ {
+		if matches(l.table.Objects.Object(id)) {
+			return id
+		}
+	}
+	return -1
+}
+
+func (l *linker) fromFunction(ref Ref) bool {
+	if l.Meta == nil || l.Meta.Graph.FunctionNamed(ref.Name) == nil {
+		return false
+	}
+	l.name(stopNode, ref, ref.Name)
+	l.nameSignatureOf(ref)
+	l.nameObject(l.objectWhere(func(object *objects.Object) bool { return slices.Contains(object.Traces, ref.Name) }))
+	function := l.Meta.Graph.FunctionNamed(ref.Name)
+	var variables []*link.Variable
+	for _, argument := range function.Signature.Inputs {
+		if variable := l.table.OfInput(&function.Body, argument.Name); variable != nil {
+			variables = append(variables, variable)
+		}
+	}
+	l.variables(variables)
+	return true
+}
+
+func (l *linker) fromKey(ref Ref) bool {
+	if l.Model.Checkpoint.Entry(ref.Name) == nil {
+		return false
+	}
+	l.nameKey(ref.Name)
+	if variables := l.table.ByKey(ref.Name); len(variables) > 0 {
+		l.variables(variables[:1])
+	}
+	return true
+}
+
+func (l *linker) fromObject(ref Ref) bool {
+	object := l.table.Objects.Object(ref.Object())
+	if object == nil {
+		return false
+	}
+	l.nameObject(ref.Object())
+	parent, key, _ := l.table.Objects.Parent(ref.Object())
+	switch variable := l.table.ByObject(ref.Object()); {
+	case variable != nil:
+		l.variables([]*link.Variable{variable})
+	case parent == childOf(l.table.Objects, 0, "signatures") && l.fromSignature(SignatureRef(key)):
+	case len(object.Traces) > 0:
+		l.fromFunction(FunctionRef(object.Traces[0]))
+	case object.Kind == objects.KindConstant:
+		l.fromNode(NodeRef("", object.Node))
+	}
+	return true
+}
+
+// variables fills the stops that variables lead to.
+func (l *linker) variables(variables []*link.Variable) {
+	if len(variables) == 0 {
+		return
+	}
+	first, before := variables[0], slices.Clone(l.stops)
+	l.stops[stopVariable].Text = first.Name
+	if first.Node != "" {
+		l.name(stopVariable, NodeRef("", first.Node), first.Name)
+	}
+	l.nameObject(first.Object)
+	if l.Model.Checkpoint.Entry(first.Key) != nil {
+		l.nameKey(first.Key)
+	} else if first.Key != "" && l.Model.Checkpoint != nil {
+		l.stops[stopKey].Text = "The checkpoint lacks its key"
+	}
+	if len(variables) == 1 {
+		l.nameReaderOf(first)
+		return
+	}
+	var values int64
+	for _, variable := range variables {
+		count, _ := variable.Shape.Elements()
+		values += count
+	}
+	for stop, text := range map[int]string{
+		stopVariable: plain.Count(len(variables), "variable"), stopObject: plain.Count(len(variables), "object"),
+		stopKey: plain.Count(len(variables), "key"), stopValues: plain.Count(values, "value"),
+	} {
+		if before[stop].Ref != l.stops[stop].Ref {
+			l.stops[stop].Text, l.stops[stop].IsName, l.stops[stop].IsMany = text, false, true
+		}
+	}
+}
+
+func (l *linker) nameKey(key string) {
+	l.name(stopKey, KeyRef(key), ShortKey(key))
+	entry := l.Model.Checkpoint.Entry(key)
+	if _, err := l.Model.Checkpoint.Tensor(key); err != nil {
+		l.stops[stopValues].Text = "They cannot be read"
+	} else if count, ok := entry.Shape.Elements(); ok && l.stops[stopValues].Ref.IsZero() {
+		l.stops[stopValues].Ref, l.stops[stopValues].Text = KeyRef(key), plain.Count(count, "value")
+	}
+}
+
+// nameReaderOf leads to a node that reads the variable, one that a signature runs if there is one.
+func (l *linker) nameReaderOf(variable *link.Variable) {
+	if l.Meta == nil {
+		return
+	}
+	readers := l.table.Readers(variable)
+	for _, signature := range l.Meta.PublicSignatures() {
+		for _, reader := range readers {
+			if ref := NodeRef(reader.Function, reader.Node); l.runs(signature, ref) {
+				l.name(stopNode, ref, reader.Node)
+				l.name(stopSignature, SignatureRef(signature.Key), signature.Key)
+				return
+			}
+		}
+	}
+	if variable.Node != "" {
+		l.name(stopNode, NodeRef("", variable.Node), variable.Node)
+	}
+}
+
+// nameSignatureOf leads to the port that a node is, or else to a signature that runs the node or function.
+func (l *linker) nameSignatureOf(ref Ref) {
+	isTheNode := func(name string) bool {
+		node := l.Meta.Graph.Resolve(name).Node
+		return ref.Kind == KindNode && ref.In == "" && node >= 0 && l.Meta.Graph.Nodes[node].Name == ref.Name
+	}
+	namePort := func(kind Kind, signature string, ports []savedmodel.Port) {
+		for _, port := range ports {
+			if slices.ContainsFunc(port.Tensors(), isTheNode) {
+				l.name(stopSignature, Ref{kind, port.Key, signature}, signature+" → "+port.Key)
+			}
+		}
+	}
+	for _, signature := range l.Meta.PublicSignatures() {
+		namePort(KindInput, signature.Key, signature.Inputs)
+		namePort(KindOutput, signature.Key, signature.Outputs)
+	}
+	for _, signature := range l.Meta.PublicSignatures() {
+		if l.stops[stopSignature].Ref.IsZero() && l.runs(signature, ref) {
+			l.name(stopSignature, SignatureRef(signature.Key), signature.Key)
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+)
+
+// A BriefSignature has the first few ports of a signature.
+type BriefSignature struct {
+	Key       string
+	Ports     []BriefPort
+	PortCount int
+}
+
+// A BriefPort is a port on one line.
+type BriefPort struct {
+	Ref                  Ref
+	DType, Shape, Tensor string
+}
+
+// BriefSignatures are the first few public signatures.
+type BriefSignatures struct {
+	Signatures []BriefSignature
+	Internal   int
+}
+
+// Brief lists the signatures for the Overview.
+var Brief = Define("brief signatures", func(_ context.Context, s *Scope, _ None) (BriefSignatures, error) {
+	const maxSignatures, maxPorts = 6, 6
+	public := s.Meta.PublicSignatures()
+	brief := BriefSignatures{Internal: len(s.Meta.Signatures) - len(public)}
+	for _, signature := range public[:min(len(public), maxSignatures)] {
+		listed := BriefSignature{Key: signature.Key, PortCount: len(signature.Inputs) + len(signature.Outputs)}
+		add := func(kind Kind, ports []savedmodel.Port) {
+			ports = slices.SortedFunc(slices.Values(ports), func(a, b savedmodel.Port) int { return CompareNaturally(a.Key, b.Key) })
+			for _, port := range ports[:min(len(ports), maxPorts)] {
+				row := BriefPort{Ref{kind, port.Key, signature.Key}, port.DType.String(), port.Shape.String(), strings.Join(port.Tensors(), ", ")}
+				if port.Encoding == savedmodel.Composite {
+					row.DType, row.Shape = "composite", strings.ToLower(strings.TrimSuffix(port.TypeSpec.Class, "_SPEC"))
+				}
+				listed.Ports = append(listed.Ports, row)
+			}
+		}
+		add(KindInput, signature.Inputs)
+		add(KindOutput, signature.Outputs)
+		brief.Signatures = append(brief.Signatures, listed)
+	}
+	return brief, nil
+})
+
+// An OpUse counts the nodes of one op.
+type OpUse struct {
+	graph.OpCount
+	Category ops.Category
+}
+
+// TopOps is the commonest ops, and how many there are in all.
+type TopOps struct {
+	Ops   []OpUse
+	Types int
+}
+
+// CommonOps counts the ops that the signature with the given key runs, or for "" those of the whole file.
+var CommonOps = Define("common ops", func(_ context.Context, s *Scope, key string) (TopOps, error) {
+	const maxOps = 12
+	var counts []graph.OpCount
+	if signature := s.Meta.Signature(key); key != "" && signature != nil {
+		counts = s.opsRunBy(signature)
+	} else {
+		counts = s.Meta.Graph.OpCounts()
+	}
+	top := TopOps{Types: len(counts)}
+	for _, count := range counts[:min(len(counts), maxOps)] {
+		top.Ops = append(top.Ops, OpUse{count, ops.CategoryOf(count.Op)})
+	}
+	return top, nil
+})
+
+func (s *Scope) opsRunBy(signature *savedmodel.Signature) []graph.OpCount {
+	r, byOp := s.reachOf(signature), map[string]int{}
+	for body := range s.Meta.Graph.Bodies() {
+		isCalled := r.functions[body.FunctionName()]
+		for i := range body.Nodes {
+			if isCalled || body.Function == nil && r.nodes[i] {
+				byOp[body.Nodes[i].Op]++
+			}
+		}
+	}
+	var counts []graph.OpCount
+	for _, op := range slices.Sorted(maps.Keys(byOp)) {
+		counts = append(counts, graph.OpCount{Op: op, Count: byOp[op]})
+	}
+	slices.SortStableFunc(counts, func(a, b graph.OpCount) int { return cmp.Compare(b.Count, a.Count) })
+	return counts
+}

@@ -1,0 +1,123 @@
+package view
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/progress"
+)
+
+// A Result is what the page has of an answer so far.
+type Result[A any] struct {
+	Value    A
+	Ready    bool            // Value is an answer, though perhaps to the parameters that were asked before
+	Fresh    bool            // Value or Err belongs to these very parameters
+	Err      *fault.Error    // set only when Fresh
+	Progress progress.Update // zero until the work has taken a while
+}
+
+// An ask is one question that the views keep asking. At most one request for it is in flight.
+type ask struct {
+	name     string
+	wanted   string // the request of this render; "" if no view asked
+	sent     string
+	cancel   func() // nil unless a request is in flight
+	progress progress.Update
+
+	answered string // the request that value or err belongs to
+	value    any
+	err      *fault.Error
+	decode   func([]byte) (any, error)
+}
+
+// Ask puts a question to the worker while a view renders, and returns at once with what there
+// is. The page renders again when more arrives. Ask on each render for as long as the answer is
+// wanted: work that no view asks for is cancelled.
+func Ask[P, A any](p *Page, q *query.Query[P, A], params P) Result[A] {
+	request := string(encodeRequest(p, params))
+	var a *ask
+	for n := 0; a == nil || a.wanted != "" && a.wanted != request; n++ {
+		slot := q.Name + "#" + strconv.Itoa(n)
+		if a = p.asks[slot]; a == nil {
+			a = &ask{name: q.Name, decode: func(data []byte) (any, error) {
+				var answer A
+				err := json.Unmarshal(data, &answer)
+				return answer, err
+			}}
+			p.asks[slot] = a
+		}
+	}
+	if a.wanted == "" {
+		a.wanted, p.asked = request, append(p.asked, a)
+	}
+	result := Result[A]{Fresh: a.answered == request}
+	result.Value, result.Ready = a.value.(A)
+	if result.Fresh {
+		result.Err = a.err
+	} else if a.sent == request {
+		result.Progress = a.progress
+	}
+	return result
+}
+
+func encodeRequest[P any](p *Page, params P) []byte {
+	request, err := json.Marshal(query.Request[P]{Meta: p.MetaIndex(), Params: params})
+	if err != nil {
+		panic(err) // the parameters' type is unfit for a query
+	}
+	return request
+}
+
+// sendAsks runs after each render. Questions go out in the order in which the views asked them.
+func (p *Page) sendAsks() {
+	for _, a := range p.asks {
+		// Quick work is left to finish, or fast scrolling would never see a row.
+		if isSlow := a.progress.Stage != ""; isSlow && a.cancel != nil && a.sent != a.wanted {
+			a.cancel()
+			a.cancel, a.sent = nil, ""
+		}
+	}
+	for _, a := range p.asked {
+		if a.cancel == nil && a.wanted != a.answered {
+			p.send(a)
+		}
+		a.wanted = ""
+	}
+	p.asked = p.asked[:0]
+}
+
+func (p *Page) send(a *ask) {
+	request, cancelled := a.wanted, false
+	a.sent, a.progress = request, progress.Update{}
+	cancel := p.worker.Ask(a.name, []byte(request), func(update progress.Update) {
+		if !cancelled {
+			a.progress = update
+			p.Refresh()
+		}
+	}, func(answer []byte, failure *fault.Error) {
+		if cancelled {
+			return
+		}
+		a.cancel, a.sent, a.answered, a.value, a.err = nil, "", request, nil, failure
+		if failure == nil {
+			var err error
+			if a.value, err = a.decode(answer); err != nil {
+				a.value, a.err = nil, fault.From("The answer to "+a.name, err)
+			}
+		}
+		p.Refresh()
+	})
+	a.cancel = func() { cancelled = true; cancel() }
+}
+
+// IsWaiting reports whether a question is still unanswered.
+func (p *Page) IsWaiting() bool {
+	for _, a := range p.asks {
+		if a.cancel != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,104 @@
+// Package nodes is the tab that lists every node, and the details of a node or function.
+package nodes
+
+import (
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/core/plain"
+)
+
+const listID = "nodes"
+
+func init() {
+	view.AddTab(view.Tab{
+		ID: "nodes", Title: "Nodes", Number: 4, HomeOf: []query.Kind{query.KindNode, query.KindFunction},
+		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Node"}, {Keys: "Enter", Does: "Show in graph"}, {Keys: "C", Does: "Copy name"}},
+		Render: render, Status: status,
+		Filter: func(p *view.Page, typed string) { *view.Local[state](p) = state{typed: typed} },
+	})
+}
+
+type state struct {
+	typed  string
+	order  query.Order
+	filter query.NodeFilter // as last shown
+	shown  int
+}
+
+// WithOp is the route to the list of the nodes that have an op.
+func WithOp(p *view.Page, op string) view.Route {
+	return p.Route().With("tab", "nodes", "op", op, "within", "")
+}
+
+// topLevel stands in the URL for the nodes outside all functions. No function can have that name.
+const topLevel = "/"
+
+func currentFilter(p *view.Page) query.NodeFilter {
+	s, within := view.Local[state](p), p.Route()["within"]
+	filter := query.NodeFilter{Text: s.typed, Op: p.Route()["op"], OneBody: within != "", Order: s.order}
+	if within != topLevel {
+		filter.Function = within
+	}
+	return filter
+}
+
+func render(p *view.Page) g.Node {
+	if p.Meta() == nil {
+		return view.Empty("A checkpoint has no nodes", "Open it together with its .meta file, or open the SavedModel, to see the graph.")
+	}
+	s, filter := view.Local[state](p), currentFilter(p)
+	if filter != s.filter {
+		s.filter = filter
+		p.ScrollToTop(listID)
+	}
+	rows := view.Ask(p, query.Nodes, query.NodesParams{Filter: filter, Window: p.Window(listID), Selected: p.Selection()})
+	s.shown = rows.Value.Total
+	list := view.List{
+		ID: listID, Label: "Nodes", Order: &s.order, Nothing: "No node matches.",
+		Enter: func(query.Ref) { p.Go(p.Route().Tab("graph")) },
+		Columns: []view.Column{
+			{Title: "Name", SortBy: "name"}, {Title: "Op", SortBy: "op"}, {Title: "Function", SortBy: "function", Class: "wide-only muted"},
+			{Title: "Stored shape", SortBy: "shape", Class: "wide-only"}, {Title: "Device", SortBy: "device", Class: "wide-only muted"},
+		},
+	}
+	return g.Group{
+		toolbar(p, s, filter, view.Pending(p, rows)),
+		view.RenderList(p, list, rows.Value, rows.Fresh, func(node query.NodeRow) view.Row {
+			return view.Row{Ref: node.Ref, Cells: []g.Node{
+				view.Found(node.Ref.Name, s.typed), g.Group{view.OpMark(node.Category), view.Found(node.Op, s.typed)},
+				view.Name(node.Ref.In), view.Name(node.Shapes), view.Found(node.Device, s.typed),
+			}}
+		}),
+	}
+}
+
+func toolbar(p *view.Page, s *state, filter query.NodeFilter, pending g.Node) g.Node {
+	remove := func(key, label, value string) g.Node {
+		return g.Iff(value != "", func() g.Node {
+			return p.Button(func() { p.Go(p.Route().With(key, "")) }, h.Class("chosen"), h.Title("Remove this filter"),
+				view.Muted(label), view.Name(value), view.Icon("close"))
+		})
+	}
+	var places g.Node
+	if p.Meta().Functions > 0 && filter.Function == "" {
+		choices := []view.Choice{{Label: "Everywhere"}, {Value: topLevel, Label: "Top level"}}
+		places = p.Segments("Where", p.Route()["within"], choices, func(within string) { p.Go(p.Route().With("within", within)) })
+	}
+	return view.Toolbar(p.Filter("Filter names, ops and devices", &s.typed, listID), places,
+		remove("within", "Function", filter.Function), remove("op", "Op", filter.Op), view.Spacer(), pending)
+}
+
+func status(p *view.Page) string {
+	meta := p.Meta()
+	if meta == nil {
+		return ""
+	}
+	text := plain.Count(meta.Nodes, "node")
+	if shown := view.Local[state](p).shown; shown != meta.Nodes {
+		text = plain.Number(shown) + " of " + text
+	}
+	return text + ", " + plain.Count(meta.Functions, "function")
+}

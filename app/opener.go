@@ -1,0 +1,139 @@
+//go:build js && wasm
+
+package app
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/app/internal/browser"
+	"github.com/tfloupe/tfloupe/app/internal/dom"
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/progress"
+)
+
+// An opener gives each model a worker of its own, since WebAssembly never returns memory.
+// The last model's worker ends only once the next model is open.
+type opener struct {
+	*dom.Document
+	page                    *view.Page
+	spare, opening, current *worker
+	failed                  []browser.Source // the files of the attempt whose failure is on screen
+}
+
+type worker struct {
+	*browser.Worker
+	sources []browser.Source
+	onDeath func(error)
+}
+
+func startWorker() *worker {
+	w := &worker{}
+	w.Worker = browser.StartWorker(func(err error) {
+		if w.onDeath != nil {
+			w.onDeath(err)
+		}
+	})
+	return w
+}
+
+// SaveSized treats a save dialog that the user closed as no failure.
+func (w *worker) SaveSized(size int64, fileName, name string, request []byte, onProgress func(progress.Update), onDone func(*fault.Error)) func() {
+	return w.Worker.SaveSized(size, fileName, name, request, onProgress, func(failure *fault.Error) {
+		if failure == browser.Dismissed {
+			failure = nil
+		}
+		onDone(failure)
+	})
+}
+
+func (o *opener) walking(found int) {
+	if found > 0 {
+		o.page.Opening = view.Opening{Progress: progress.Update{Stage: "Listing files", Done: int64(found)}, Cancel: o.cancel}
+		o.Refresh()
+	}
+}
+
+func (o *opener) receive(source browser.Source) {
+	switch model := o.page.Model; {
+	case model != nil && source.Slot() != "":
+		o.cancel()
+		o.current.Mount(source.Slot(), source)
+		o.page.Mount(source.Slot(), source.Name())
+		o.Flush()
+	case model != nil && areAllAmong(source.Paths(), model.MissingShards):
+		o.open(append(slices.Clone(o.current.sources), source), model.Path)
+	default:
+		o.open([]browser.Source{source}, source.Root())
+	}
+}
+
+func areAllAmong(paths, baseNames []string) bool {
+	return len(paths) > 0 && !slices.ContainsFunc(paths, func(file string) bool { return !slices.Contains(baseNames, path.Base(file)) })
+}
+
+// OpenPath opens another of the models in the files that are on screen.
+func (o *opener) OpenPath(name string) {
+	if failure := o.page.Opening.Failure; o.current == nil || failure != nil && slices.Contains(failure.Choices, name) {
+		o.open(o.failed, name)
+	} else {
+		o.open(o.current.sources, name)
+	}
+}
+
+func (o *opener) open(sources []browser.Source, name string) {
+	o.cancel()
+	w := o.spare
+	if o.spare = nil; w == nil {
+		w = startWorker()
+	}
+	o.opening, w.sources = w, sources
+	w.Mount("", sources...)
+	request, _ := json.Marshal(query.Request[string]{Meta: -1, Params: name}) // a string always encodes
+	w.Ask(query.Open.Name, request, func(update progress.Update) {
+		o.page.Opening.Progress = update
+		o.Refresh()
+	}, func(answer []byte, failure *fault.Error) {
+		var summary query.Summary
+		if failure != nil {
+			o.fail(failure)
+			o.failed, o.page.Opening.Paths = sources, sources[0].Paths()
+		} else if err := json.Unmarshal(answer, &summary); err != nil {
+			o.fail(fault.From(name, err))
+		} else {
+			o.show(w, &summary)
+		}
+	})
+	o.page.Opening = view.Opening{Name: sources[len(sources)-1].Name(), Cancel: o.cancel}
+	o.Flush()
+}
+
+func (o *opener) cancel() {
+	if o.opening != nil {
+		o.opening.Stop()
+	}
+	o.opening, o.page.Opening = nil, view.Opening{}
+}
+
+func (o *opener) fail(failure *fault.Error) {
+	o.cancel()
+	o.page.Opening.Failure = failure
+	o.Refresh()
+}
+
+func (o *opener) show(w *worker, summary *query.Summary) {
+	if o.current != nil {
+		o.current.Stop()
+	}
+	o.current, o.opening, o.failed = w, nil, nil
+	w.onDeath = func(err error) {
+		o.page.Opening = view.Opening{Failure: fault.From(summary.Name, err), Retry: func() { o.open(w.sources, summary.Path) }}
+		o.Refresh()
+	}
+	o.page.Show(summary, w)
+	o.Flush()
+	browser.Mark("tfloupe:ready")
+}

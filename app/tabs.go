@@ -1,0 +1,7 @@
+// Package app is tfloupe's page, and the worker that answers its questions.
+package app
+
+import (
+	_ "github.com/tfloupe/tfloupe/app/internal/view/nodes" // each tab adds itself
+	_ "github.com/tfloupe/tfloupe/app/internal/view/overview"
+)

@@ -1,0 +1,268 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/shapes"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// A Guess is a node that may be an input or an output of a graph that declares none.
+type Guess struct {
+	Node   string       `json:"node"`
+	Op     string       `json:"op"`
+	DType  tensor.DType `json:"dtype"`
+	Shape  tensor.Shape `json:"shape"`
+	Likely bool         `json:"likely"` // if not, it is merely possible
+	Reason string       `json:"reason"` // a sentence
+
+	id    int32
+	score int
+}
+
+// Guesses lists candidates, the best first.
+type Guesses struct {
+	Inputs  []Guess `json:"inputs"`
+	Outputs []Guess `json:"outputs"`
+}
+
+// maxGuesses bounds each list. A graph with more loose ends than that has no clear ones.
+const maxGuesses = 200
+
+// LikelyOutputs names the outputs to show until the user chooses: the likely ones, or else the best one.
+func (g Guesses) LikelyOutputs() (names []string) {
+	for i, guess := range g.Outputs {
+		if guess.Likely || i == 0 {
+			names = append(names, guess.Node)
+		}
+	}
+	return names
+}
+
+// GuessEnds ranks the inputs and outputs of a frozen graph or .meta file. It fails only if ctx ends.
+func GuessEnds(ctx context.Context, metaGraph *savedmodel.MetaGraph) (Guesses, error) {
+	flat, err := inline.Whole(ctx, &metaGraph.Graph.Body)
+	if err != nil {
+		return Guesses{}, err
+	}
+	s := newSurvey(metaGraph, flat)
+	outputs := best(s.outputs())
+	guesses := Guesses{Inputs: best(s.inputs(outputs)), Outputs: outputs}
+	table := shapes.OfFlat(flat)
+	for _, list := range [][]Guess{guesses.Inputs, guesses.Outputs} {
+		for i := range list {
+			node, fact := &s.nodes[list[i].id], table.Output(int(list[i].id), 0)
+			list[i].Node, list[i].Op, list[i].DType, list[i].Shape = node.Name, node.Op, fact.DType.Base(), fact.Shape
+		}
+	}
+	return guesses, ctx.Err()
+}
+
+func best(guesses []Guess) []Guess {
+	slices.SortStableFunc(guesses, func(a, b Guess) int {
+		if a.Likely != b.Likely {
+			if a.Likely {
+				return -1
+			}
+			return 1
+		}
+		return cmp.Compare(b.score, a.score)
+	})
+	return guesses[:min(len(guesses), maxGuesses)]
+}
+
+// A survey holds what is known of each top-level node.
+type survey struct {
+	flat  *inline.Graph
+	nodes []graph.Node
+	facts []nodeFacts
+}
+
+type nodeFacts struct {
+	depth       int32 // the longest chain of ops from an input; 0 if no input feeds it
+	upkeep      bool  // it trains, saves, initializes, logs or checks
+	scoring     bool  // it is, or follows from, a loss or a metric
+	used        bool  // by a node that is not upkeep
+	usedPlainly bool  // by one that is not scoring either
+}
+
+func isSource(op string) bool {
+	return strings.HasPrefix(op, "Placeholder") || strings.HasPrefix(op, "IteratorGetNext") || strings.HasPrefix(op, "QueueDequeue")
+}
+
+func newSurvey(metaGraph *savedmodel.MetaGraph, flat *inline.Graph) *survey {
+	s := &survey{flat: flat, nodes: metaGraph.Graph.Nodes, facts: make([]nodeFacts, len(flat.Nodes))}
+	walk, upkeepOps := flat.Walk(inline.ByData), map[string]bool{}
+	isTraining := slices.ContainsFunc(s.nodes, func(node graph.Node) bool { return inline.IsVariable(node.Op) })
+	for start := range int32(len(s.nodes)) {
+		for _, id := range walk.From(start) {
+			node, facts := &s.nodes[id], &s.facts[id]
+			isUpkeep, known := upkeepOps[node.Op]
+			if !known {
+				isUpkeep = isUpkeepOp(metaGraph.Graph.Def(node.Op), node.Op)
+				upkeepOps[node.Op] = isUpkeep
+			}
+			facts.upkeep = isUpkeep || isTraining && hasScope(node.Name, upkeepScopes) || isSaverCall(metaGraph, node)
+			facts.scoring = isTraining && (strings.Contains(node.Op, "CrossEntropy") || hasScope(node.Name, scoringScopes))
+			if isSource(node.Op) {
+				facts.depth = 1
+				continue
+			}
+			s.inherit(id)
+		}
+	}
+	for _, id := range slices.Backward(walk.Order) {
+		s.noteUses(id)
+	}
+	return s
+}
+
+func (s *survey) inherit(id int32) {
+	facts := &s.facts[id]
+	for _, input := range s.flat.InputsOf(id) {
+		if input.Node >= 0 && !input.Control {
+			from := s.facts[input.Node]
+			if from.depth > 0 {
+				facts.depth = max(facts.depth, from.depth+1)
+				facts.scoring = facts.scoring || from.scoring
+			}
+			facts.upkeep = facts.upkeep || from.upkeep && from.depth > 0 && !isSource(s.nodes[input.Node].Op)
+		}
+	}
+}
+
+// noteUses is called for a node after its users. What only upkeep uses, and no input feeds, is upkeep too.
+func (s *survey) noteUses(id int32) {
+	facts := s.facts[id]
+	for _, input := range s.flat.InputsOf(id) {
+		if input.Node < 0 {
+			continue
+		}
+		from := &s.facts[input.Node]
+		// A check, or an update of a moving average, is no sign that what it takes is a result.
+		if !facts.upkeep || input.Control || isBookkeeping(s.nodes[id].Op) {
+			from.used = true
+			from.usedPlainly = from.usedPlainly || !facts.scoring && !isShapeQuery(s.nodes[id].Op)
+		}
+	}
+}
+
+func isShapeQuery(op string) bool { return op == "Shape" || op == "Size" || op == "Rank" }
+
+func isBookkeeping(op string) bool { return op == "Assert" || strings.HasPrefix(op, "Assign") }
+
+// isUpkeepOp reports whether an op never gives a model's result.
+func isUpkeepOp(def *ops.Def, op string) bool {
+	if def != nil && len(def.Outputs) == 0 {
+		return true
+	}
+	for _, part := range []string{"Assign", "Apply", "Summary", "Restore", "Grad", "BackpropFilter", "Initialized", "ShardedFilename"} {
+		if strings.Contains(op, part) && op != "StopGradient" && op != "PreventGradient" {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	upkeepScopes  = []string{"gradients", "gradient_tape", "save", "report_uninitialized_variables", "report_uninitialized_resources", "Initializer", "zero_fraction"}
+	scoringScopes = []string{"loss", "losses", "cost", "metrics", "accuracy", "cross_entropy", "xentropy", "total_loss"}
+)
+
+// hasScope reports whether a part of a name, without any "_1", is among the given ones.
+func hasScope(name string, scopes []string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		if slices.Contains(scopes, strings.TrimRight(part, "_0123456789")) {
+			return true
+		}
+	}
+	return false
+}
+
+func isSaverCall(metaGraph *savedmodel.MetaGraph, node *graph.Node) bool {
+	return inline.IsCall(node.Op) && len(node.Inputs) > 0 && (node.Inputs[0] == "saver_filename" ||
+		metaGraph.Saver != nil && node.Inputs[0]+":0" == metaGraph.Saver.FilenameTensor)
+}
+
+var outputWords = []string{"output", "predict", "prob", "logit", "score", "softmax", "detection", "class", "result", "embedding"}
+
+func soundsLikeOutput(name string) bool {
+	last := strings.ToLower(name[strings.LastIndexByte(name, '/')+1:])
+	return last == "y" || slices.ContainsFunc(outputWords, func(word string) bool { return strings.Contains(last, word) })
+}
+
+// isPlumbing reports whether an op is often left unused by TF1's loops and conditions.
+func isPlumbing(op string) bool {
+	return op == "Exit" || op == "Switch" || op == "Merge" || op == "Enter" || op == "NextIteration" || op == "LoopCond" || isShapeQuery(op) ||
+		strings.HasPrefix(op, "TensorArray") && !strings.Contains(op, "Gather")
+}
+
+func (s *survey) outputs() (guesses []Guess) {
+	deepest := int32(0)
+	for _, facts := range s.facts {
+		if !facts.upkeep && !facts.scoring {
+			deepest = max(deepest, facts.depth)
+		}
+	}
+	for id, facts := range s.facts {
+		node := &s.nodes[id]
+		if facts.upkeep || facts.usedPlainly || facts.used && (facts.scoring || facts.depth <= 1) || isSource(node.Op) || inline.IsVariable(node.Op) {
+			continue
+		}
+		guess := Guess{id: int32(id), score: int(facts.depth)}
+		steps := plain.Count(int(facts.depth)-1, "step")
+		switch named := soundsLikeOutput(node.Name); {
+		case facts.depth == 0:
+			guess.Likely, guess.Reason = deepest == 0 && node.Op != "Const", "Nothing uses it, but no input feeds it."
+		case facts.scoring:
+			guess.Reason = "Nothing uses it, but it looks like a loss or a metric."
+		case isPlumbing(node.Op) && !named || strings.HasSuffix(node.Name, "/switch_t") || strings.HasSuffix(node.Name, "/switch_f"):
+			guess.score, guess.Reason = 1, "Nothing uses it, but such nodes are often left over."
+		case facts.used:
+			guess.Likely, guess.Reason = named || 2*facts.depth > deepest, "Only a loss or a metric uses it, and it lies "+steps+" from an input."
+		case named:
+			guess.Likely, guess.Reason = true, "Nothing uses it, it lies "+steps+" from an input, and its name suggests a result."
+			guess.score += int(deepest)
+		default:
+			guess.Likely, guess.Reason = 2*facts.depth > deepest, "Nothing uses it, and it lies "+steps+" from an input."
+		}
+		guesses = append(guesses, guess)
+	}
+	return guesses
+}
+
+func (s *survey) inputs(outputs []Guess) (guesses []Guess) {
+	needed := s.flat.Walk(func(_ int32, input inline.Input) int32 { return input.Node })
+	for i, output := range outputs {
+		if output.Likely || i == 0 {
+			needed.From(output.id)
+		}
+	}
+	for id := range int32(len(s.nodes)) {
+		node := &s.nodes[id]
+		if !isSource(node.Op) || s.facts[id].upkeep || node.Name == "saver_filename" {
+			continue
+		}
+		guess := Guess{id: id}
+		switch {
+		case !needed.Has(id):
+			guess.Reason = "It can be fed, but the likely outputs do not need it."
+		case node.Op == "PlaceholderWithDefault":
+			guess.score, guess.Reason = 1, "The likely outputs need it, but it has a default."
+		case strings.HasPrefix(node.Op, "Placeholder"):
+			guess.Likely, guess.score, guess.Reason = true, 2, "It is a placeholder that the likely outputs need."
+		default:
+			guess.Likely, guess.score, guess.Reason = true, 1, "It delivers the data that the likely outputs need, and can be fed instead."
+		}
+		guesses = append(guesses, guess)
+	}
+	return guesses
+}

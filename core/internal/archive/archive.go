@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/files"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
@@ -180,7 +181,7 @@ func (u *Unpacker) reserve(name string, size int64) error {
 	}
 	return &fault.Error{
 		Kind: fault.TooLarge, File: name,
-		Problem: "would take more than " + files.SizeText(u.options.MaxUnpacked) + " to unpack",
+		Problem: "would take more than " + plain.Bytes(u.options.MaxUnpacked) + " to unpack",
 		Advice:  "Unpack the archive yourself and open the folder, which has no such limit.",
 	}
 }

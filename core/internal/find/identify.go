@@ -8,6 +8,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/archive"
 	"github.com/tfloupe/tfloupe/core/internal/files"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/internal/sniff"
 	"github.com/tfloupe/tfloupe/core/internal/table"
 )
@@ -125,7 +126,7 @@ func (f *Finder) OpenGraph(plan *Plan) (*files.File, error) {
 	}
 	return nil, &fault.Error{
 		Kind: fault.TooLarge, File: file.Name,
-		Problem: "is more than " + files.SizeText(f.options.MaxText) + " of text",
+		Problem: "is more than " + plain.Bytes(f.options.MaxText) + " of text",
 		Advice:  "Save the model in binary form (as_text=False), which is smaller and opens at once.",
 	}
 }

@@ -18,9 +18,9 @@ type Kind string
 
 // The kinds that tfloupe opens. A table has its mark at its end, so Of never returns Table.
 const (
-	SavedModel     Kind = "a SavedModel"
+	SavedModel     Kind = "a binary SavedModel"
 	MetaGraph      Kind = "a meta graph"
-	GraphDef       Kind = "a GraphDef"
+	GraphDef       Kind = "a binary GraphDef"
 	SavedModelText Kind = "a SavedModel in text form"
 	MetaGraphText  Kind = "a meta graph in text form"
 	GraphDefText   Kind = "a GraphDef in text form"

@@ -1,23 +1,6 @@
 package files
 
-import (
-	"strconv"
-	"strings"
-
-	"github.com/tfloupe/tfloupe/core/fault"
-)
-
-// SizeText spells a number of bytes for a message: "130 bytes", "68.8 KiB", "2 GiB".
-func SizeText(size int64) string {
-	if size < 1024 {
-		return strconv.FormatInt(size, 10) + " bytes"
-	}
-	scaled, units := float64(size)/1024, "KMGTPE"
-	for ; scaled >= 1024; scaled /= 1024 {
-		units = units[1:]
-	}
-	return strings.TrimSuffix(strconv.FormatFloat(scaled, 'f', 1, 64), ".0") + " " + units[:1] + "iB"
-}
+import "github.com/tfloupe/tfloupe/core/fault"
 
 // MaxProtobuf is the size of the largest binary protobuf.
 const MaxProtobuf = 1<<31 - 1

@@ -8,9 +8,9 @@ import (
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/archive"
 	"github.com/tfloupe/tfloupe/core/internal/files"
-	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/internal/sniff"
 	"github.com/tfloupe/tfloupe/core/internal/table"
+	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 // A hub's zip may hold a tar.gz, but an archive can also be made to hold itself.

@@ -53,7 +53,8 @@ type Checker struct {
 	findings []Finding // that depend on neither the target nor the data
 	usage    usage
 	fits     []Fit
-	restored int // keys that the graphs restore
+
+	restored, kerasLayers int // how many keys and layers were looked at
 }
 
 // New checks the model's files and graphs, but reads no weights. It fails only with the context's error.
@@ -62,7 +63,11 @@ func New(ctx context.Context, model *core.Model) (*Checker, error) {
 	if err := c.checkGraphs(ctx); err != nil {
 		return nil, err
 	}
+	if err := c.checkVariables(ctx); err != nil {
+		return nil, err
+	}
 	c.checkFiles()
+	c.checkLambdas()
 	c.checkSavedModel()
 	c.findings = arrange(c.findings)
 	c.fits = c.fitReleases()
@@ -76,7 +81,7 @@ func (c *Checker) add(finding Finding) { c.findings = append(c.findings, finding
 func (c *Checker) Report(target ops.Release, data *sweep.Sweep) *Report {
 	weights := readSweep(c.model.Checkpoint, data)
 	r := &Report{Target: target, Complete: weights.finished}
-	r.Findings = arrange(append([]Finding{}, slices.Concat(c.findings, c.targetFindings(target), weights.findings)...))
+	r.Findings = arrange(append([]Finding{}, slices.Concat(c.findings, c.targetFindings(target), c.loaderFindings(target), weights.findings)...))
 	if i := slices.IndexFunc(c.fits, func(fit Fit) bool { return fit.Errors+fit.Warnings == 0 }); i >= 0 {
 		r.Oldest = c.fits[i].Release
 	}

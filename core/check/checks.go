@@ -38,7 +38,7 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 		checks = append(checks, Check{name, otherwise, extent})
 	}
 	add("Missing or unreadable files", plain.Count(len(c.model.Files), "file"), Passed,
-		LFSPointer, Damaged, VariablesMissing, ShardMissing, AssetMissing, AssetOutside, Misnamed, Truncated)
+		LFSPointer, Damaged, VariablesMissing, ShardMissing, AssetMissing, AssetOutside, FileMissing, Misnamed, Truncated)
 	nodeCount, signatureCount := 0, 0
 	for _, metaGraph := range c.model.MetaGraphs {
 		nodeCount += metaGraph.Graph.NodeCount()
@@ -55,6 +55,9 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 	}
 	if c.model.Format == core.SavedModel {
 		add("Missing signatures or tags", plain.Count(signatureCount, "signature"), Passed, NoSignature, NoServeTag)
+	}
+	if c.kerasLayers > 0 {
+		add("Python code in Keras layers", plain.Count(c.kerasLayers, "Keras object"), Passed, LambdaLayer)
 	}
 	if c.model.Checkpoint == nil {
 		return checks

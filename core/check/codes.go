@@ -26,12 +26,14 @@ const (
 	SliceGap               Code = "slice-gap"
 	Checksum               Code = "checksum"
 	UnsafeOp               Code = "unsafe-op"
+	KerasMissingInTarget   Code = "keras-missing-in-target"
 	LambdaLayer            Code = "lambda-layer"
 	AssetOutside           Code = "asset-outside"
 	UnknownOp              Code = "unknown-op"
 	NoSignature            Code = "no-signature"
 	NoServeTag             Code = "no-serve-tag"
 	PinnedDevice           Code = "pinned-device"
+	FileMissing            Code = "file-missing"
 	Misnamed               Code = "misnamed"
 	NonFinite              Code = "non-finite"
 	OutputOrder            Code = "output-order"
@@ -91,12 +93,16 @@ var rules = []rule{
 		"The path is followed on the machine that loads the model, where it may be absent, or be somebody else's file."},
 	{UnknownOp, Warning, "The graph uses a custom op",
 		"The op's library must be loaded before the model is. Its code is not in the model, so what it does cannot be judged here."},
+	{KerasMissingInTarget, Warning, "Python's loader needs Keras 2",
+		"tf.saved_model.load leaves it to Keras 2 to rebuild its optimizers, and from 2.16 on TensorFlow comes with Keras 3. Loaders that use only the graph, such as Serving's, are not affected."},
 	{NoSignature, Warning, "There is no signature to call",
 		"TensorFlow Serving, the converters and the C, Go and Java APIs find a model's inputs and outputs by its signatures."},
 	{NoServeTag, Warning, "No meta graph is tagged serve",
 		"Loaders pick a meta graph by its tags, and most ask for serve unless they are told otherwise."},
 	{PinnedDevice, Warning, "Nodes are pinned to a device",
 		"On a machine without that device, a session fails unless it allows soft placement."},
+	{FileMissing, Warning, "A file is named but not there",
+		"TensorFlow takes the latest checkpoint from the file named checkpoint, and does not look for another if that one is gone."},
 	{Misnamed, Warning, "A file is not what its name says",
 		"TensorFlow goes by a file's name, or by the loader that you call, and will misread this one."},
 	{NonFinite, Warning, "Some weights are not finite",

@@ -1,26 +1,29 @@
 package check
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
 func (c *Checker) checkFiles() {
-	isShard := map[string]bool{}
+	isRead := map[string]bool{}
 	if source := c.model.Checkpoint; source != nil {
-		for _, shard := range source.Shards {
-			isShard[shard.Name] = true
+		for _, shard := range source.Shards { // the model lists only the first hundred problems
+			if shard.Problem != nil {
+				c.addProblem(shard.Problem)
+			}
+			isRead[shard.Name] = shard.Data != nil && source.Version == 2
 		}
 	}
 	for _, problem := range c.model.Problems {
-		if problem.Kind == fault.Missing && isShard[problem.File] {
-			c.add(newFinding(ShardMissing, path.Base(problem.File), "The index names this data shard, but it is not there.",
-				"Copy it beside the index, under exactly this name."))
-		} else {
+		if !isRead[problem.File] || problem.Kind != fault.Truncated { // the sweep names each tensor that is cut off
 			c.addProblem(problem)
 		}
 	}
@@ -31,20 +34,50 @@ func (c *Checker) checkFiles() {
 }
 
 func (c *Checker) addProblem(problem *fault.Error) {
-	code := Damaged
-	switch problem.Kind {
-	case fault.LFSPointer:
-		code = LFSPointer
-	case fault.Misnamed:
-		code = Misnamed
+	switch name := path.Base(problem.File); {
+	case problem.Kind == fault.Missing && strings.Contains(name, "-of-"):
+		c.add(newFinding(ShardMissing, name, "This data shard is not there.", "Copy it beside the checkpoint's other files, under exactly this name."))
+	case problem.Kind == fault.Missing:
+		c.add(faultFinding(FileMissing, name, problem))
+	case problem.Kind == fault.LFSPointer:
+		c.add(faultFinding(LFSPointer, name, problem))
+	case problem.Kind == fault.Misnamed:
+		c.add(faultFinding(Misnamed, name, problem))
+	default:
+		c.add(faultFinding(Damaged, name, problem))
 	}
-	c.add(faultFinding(code, path.Base(problem.File), problem))
+}
+
+func (c *Checker) checkAssets(index int, metaGraph *savedmodel.MetaGraph) {
+	for _, asset := range metaGraph.Assets {
+		var holder tally
+		if name, _ := graph.SplitTensorName(asset.Tensor); metaGraph.Graph.Node(name) != nil {
+			holder.add(Site{MetaGraph: index, Node: name})
+		}
+		const lfsPointer = "version https://git-lfs.github.com/spec/"
+		file, isThere := c.model.Asset(asset.Filename)
+		switch name := path.Base(asset.Filename); {
+		case isOutside(asset.Filename):
+			c.add(newFinding(AssetOutside, asset.Filename, "This asset's name leads out of the model's folder.",
+				"See that the file is one that the model should read, or export again with it inside.").at(&holder))
+		case !isThere:
+			c.add(newFinding(AssetMissing, name, "The graph declares this asset, but it is not in assets/.",
+				"Copy the whole model folder, with its assets.").at(&holder))
+		default:
+			if head, _, err := c.model.AssetText(asset.Filename, len(lfsPointer)); err != nil {
+				c.addProblem(fault.From(file.Path, err))
+			} else if head == lfsPointer {
+				c.add(newFinding(LFSPointer, name, "This asset is a Git LFS pointer, not the real file.",
+					"Fetch it in the repository. Run: git lfs install && git lfs pull").at(&holder))
+			}
+		}
+	}
 }
 
 func faultFinding(code Code, subject string, problem *fault.Error) Finding {
-	advice := problem.Advice
+	advice := cmp.Or(problem.Advice, "Copy, download or export it again.")
 	if problem.Command != "" {
-		advice = strings.TrimSpace(advice + " Run: " + problem.Command)
+		advice += " Run: " + problem.Command
 	}
 	return newFinding(code, subject, strings.TrimSpace(path.Base(problem.File)+" "+problem.Problem+". "+problem.Detail), advice)
 }

@@ -22,7 +22,8 @@ const (
 )
 
 const (
-	gap = "…"
+	gap         = "…"
+	shardSuffix = "-?????-of-?????"
 
 	// Past these limits a tensor's value counts as computed, which hides nothing.
 	maxPaths   = 16

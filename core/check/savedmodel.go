@@ -15,7 +15,8 @@ func (c *Checker) checkSavedModel() {
 	}
 	var tagSets []string
 	var callable, served bool
-	for _, metaGraph := range c.model.MetaGraphs {
+	for index, metaGraph := range c.model.MetaGraphs {
+		c.checkAssets(index, metaGraph)
 		tagSets = append(tagSets, quote(strings.Join(metaGraph.Tags, ",")))
 		served = served || slices.Contains(metaGraph.Tags, "serve")
 		for _, signature := range metaGraph.PublicSignatures() {

@@ -7,11 +7,14 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
 
-// firstLenient is the release from which an unknown attribute is ignored, not refused.
-var firstLenient, _ = ops.ParseRelease("2.8")
+var (
+	firstLenient, _    = ops.ParseRelease("2.6") // the oldest that was seen to ignore an unknown attribute; 2.4 refuses it
+	firstWithKeras3, _ = ops.ParseRelease("2.16")
+)
 
 // A Fit counts the findings that a release would add as the target.
 type Fit struct {
@@ -55,6 +58,17 @@ func (c *Checker) targetFindings(target ops.Release) []Finding {
 		}
 	}
 	return t.findings
+}
+
+// loaderFindings are those that concern the target's Python, not its ops.
+func (c *Checker) loaderFindings(target ops.Release) []Finding {
+	hasSlots := func(object objects.Object) bool { return object.Class == "optimizer" && len(object.Slots) > 0 }
+	if main := c.model.Main(); target < firstWithKeras3 || main == nil || main.Objects == nil || !slices.ContainsFunc(main.Objects.Objects, hasSlots) {
+		return nil
+	}
+	return []Finding{newFinding(KerasMissingInTarget, "",
+		"The model holds a Keras 2 optimizer, on which tf.saved_model.load in TensorFlow "+target.String()+" fails with \"no attribute 'add_slot'\".",
+		"Load with 2.15 or older, or export again with include_optimizer=False.")}
 }
 
 func (t *trial) add(code Code, subject, problem, advice string, nodes *tally) {

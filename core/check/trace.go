@@ -132,7 +132,7 @@ func (t *tracer) recipeOf(v value) recipe {
 		return recipe{parts: dataInputs(ref), mix: joinWith(node.Attr("separator").Text())}
 	case "ShardedFilename", "ShardedFilespec":
 		return recipe{parts: []value{inputOf(ref, 0)}, mix: func(parts [][]filePath) []filePath {
-			return join(parts[0], "", []filePath{constantPath("-?????-of-?????")})
+			return join(parts[0], "", []filePath{constantPath(shardSuffix)})
 		}}
 	case "VarHandleOp", "VariableV2", "Variable":
 		return recipe{parts: assignedTo(ref), mix: onlyAssets}

@@ -99,8 +99,8 @@ func (n *suspect) isStockSaver(p *program) bool {
 	}
 	// Each Saver that was ever made stays in a TF1 graph, with "model" in place of the prefix that it is fed.
 	return !slices.ContainsFunc(n.paths, func(found filePath) bool {
-		isDefault := found.origin == constant && !climbs(found.text) &&
-			(found.text == "model" || strings.HasPrefix(found.text, "model_temp") || strings.HasPrefix(found.text, "model-?????"))
+		stem, _, _ := strings.Cut(strings.TrimSuffix(found.text, shardSuffix), "_temp")
+		isDefault := found.origin == constant && !climbs(found.text) && (stem == "model" || stem == "model.part")
 		return !isDefault && found.origin != saverFile && (found.origin != fed || p.Saver != nil)
 	})
 }
@@ -137,7 +137,7 @@ func (s *survey) accuse(p *program, n *suspect) {
 func (s *survey) reportHazards() {
 	for op, h := range s.hazards {
 		runs := append([]string{}, slices.Sorted(maps.Keys(h.runs))...)
-		when, advice := h.describeRuns(runs)
+		when, advice := h.describeRuns(effects[op].verb, runs)
 		finding := newFinding(UnsafeOp, op, h.describe(effects[op])+"; "+when+".", advice).at(&h.tally)
 		finding.Runs = runs
 		for _, found := range h.paths {
@@ -166,7 +166,7 @@ func (h *hazard) describe(e effect) string {
 	return e.verb + " " + series(objects)
 }
 
-func (h *hazard) describeRuns(runs []string) (when, advice string) {
+func (h *hazard) describeRuns(verb string, runs []string) (when, advice string) {
 	var times []string
 	for _, run := range runs {
 		if key, found := strings.CutPrefix(run, "signature:"); found {
@@ -175,6 +175,8 @@ func (h *hazard) describeRuns(runs []string) (when, advice string) {
 		times = append(times, "on "+run)
 	}
 	switch {
+	case len(runs) > 0 && verb == "Reads" && allFrom(h.paths, asset):
+		return "runs " + series(times), "That file is part of the model; see that it holds what you expect."
 	case h.runs["load"]:
 		return "runs " + series(times), "Load the model only if you trust its author."
 	case len(runs) > 0:

@@ -40,6 +40,8 @@ func (c *Checker) verdict(r *Report, w *weights) Verdict {
 		v.Detail = "Nearly every checksum fails, which damage to a file would rarely cause. " + found
 	case errors > 0:
 		v.Headline, v.Detail = rules[r.Findings[0].Code.rank()].title, found
+	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == KerasMissingInTarget }):
+		v.Headline, v.Detail = "Should load in TensorFlow "+r.Target.String()+", but not with tf.saved_model.load", found+" "+judgedBy
 	case r.Target != 0 && len(c.fits) > 0:
 		v.Headline, v.Detail = "Should load in TensorFlow "+r.Target.String(), judgedBy
 		if nearest := r.Target.Nearest(); nearest != r.Target {

@@ -184,6 +184,7 @@ var disagreements = map[string]string{
 	"tf1_text_assets 1.14": "too strict", "tf1_text_assets 2.4": "too strict",
 	"tf1_two_meta_graphs 1.14": "too strict", "tf1_two_meta_graphs 2.4": "too strict", "assets_lookup 2.4": "too strict",
 	"inputs_defaults 2.4": "missed", "inputs_defaults 2.6": "missed", "inputs_defaults 2.7": "missed",
-	"inputs_defaults 2.8": "missed", "inputs_defaults 2.9": "missed",
-	"assets_lookup 2.11": "missed", "tf28_keras_trained 2.6": "missed",
+	"inputs_defaults 2.8": "missed", "inputs_defaults 2.9": "missed", "inputs_defaults 2.10": "missed",
+	"inputs_defaults 2.11": "missed", "inputs_defaults 2.12": "missed",
+	"assets_lookup 2.11": "missed", "assets_lookup 2.12": "missed", "tf28_keras_trained 2.6": "missed",
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -33,6 +34,7 @@ type program struct {
 	callers      map[string][]nodeRef // by function
 	suspects     []nodeRef            // whose ops have effects
 	tableFillers []nodeRef            // that fill a table from a dataset
+	storesShapes bool                 // a node of the body that is being visited does
 	outputCounts map[int]int          // of top-level nodes
 }
 
@@ -56,6 +58,7 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 		}
 		meter := progress.Start(ctx, "Checking the graph", int64(p.Graph.NodeCount()))
 		for body := range p.Graph.Bodies() {
+			p.storesShapes = false
 			for i := range body.Nodes {
 				s.visit(p, nodeRef{body, i})
 				if err := meter.Tick(); err != nil {
@@ -63,6 +66,11 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 				}
 			}
 			s.visitReturns(p, body.Function)
+			if p.storesShapes {
+				if err := c.checkShapes(ctx, index, body); err != nil {
+					return err
+				}
+			}
 		}
 		s.visitSignatures(p)
 		if err := s.audit(ctx, p); err != nil {
@@ -81,6 +89,7 @@ func (s *survey) visit(p *program, ref nodeRef) {
 	if err != nil {
 		s.addProblem(fault.From(node.Stored().File(), err))
 	}
+	p.storesShapes = p.storesShapes || slices.ContainsFunc(attrs, func(attr graph.Attr) bool { return attr.Name == "_output_shapes" })
 	if first, _ := ref.body.Index(node.Name); first != ref.index {
 		entry(s.duplicates, site.String()).add(site)
 	}

@@ -36,6 +36,7 @@ type Model struct {
 	Name         string // for people: that of its folder or file
 	Path         string // that opens this very model again
 	Format       Format
+	IsText       bool                    // its graph is stored as a text protobuf
 	MetaGraphs   []*savedmodel.MetaGraph // in stored order; none for a lone checkpoint
 	Checkpoint   *checkpoint.Checkpoint  // nil without one
 	Files        []File                  // the main file first

@@ -120,7 +120,7 @@ func (m *Model) readGraph(ctx context.Context, o Opener, plan *find.Plan) error 
 	}
 	m.Files = append(m.Files, File{file.Name, file.Size, FileGraph})
 	message := file.Message()
-	if plan.Kind.IsText() {
+	if m.IsText = plan.Kind.IsText(); m.IsText {
 		binary, err := o.ConvertText(ctx, file.Name, plan.Kind.Message(), io.NewSectionReader(file, 0, file.Size))
 		if binary == nil && err != nil {
 			return plan.Doubt(err)

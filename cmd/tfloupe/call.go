@@ -2,8 +2,12 @@ package main
 
 import (
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/call"
 )
 
@@ -27,16 +31,33 @@ func (cmd *callCommand) Run(c *console) error {
 	}
 	options := call.Options{Tags: cmd.Tags, Signature: cmd.Signature, Inputs: cmd.Inputs, Outputs: cmd.Outputs}
 	loaded := call.Path(model)
-	if loaded == filepath.ToSlash(filepath.Clean(cmd.Path)) {
+	archive, inside := splitAtArchive(model, loaded)
+	if archive != "" {
+		options.Path = inside
+	} else if loaded == filepath.ToSlash(filepath.Clean(cmd.Path)) {
 		options.Path = cmd.Path
 	}
 	code, err := call.Code(c.ctx, model, call.Kind(cmd.As), options)
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(loaded); err != nil {
-		c.note("TensorFlow does not read archives: unpack " + cmd.Path + " to load it.")
+	if archive != "" {
+		c.note("TensorFlow reads no archives; unpack " + archive + " in the folder where the program runs.")
 	}
 	c.printf("%s", code)
 	return nil
+}
+
+// splitAtArchive parts a path of the model into the archive that its graph lies in, if any, and the rest.
+func splitAtArchive(model *core.Model, loaded string) (archive, inside string) {
+	at := slices.IndexFunc(model.Files, func(file core.File) bool { return file.Role == core.FileGraph })
+	if at < 0 {
+		return "", ""
+	}
+	for above := path.Dir(model.Files[at].Path); above != path.Dir(above); above = path.Dir(above) {
+		if info, err := os.Stat(above); err == nil && !info.IsDir() {
+			return above, path.Clean("./" + strings.TrimPrefix(loaded, above))
+		}
+	}
+	return "", ""
 }

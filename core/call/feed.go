@@ -35,10 +35,8 @@ func (f feed) isString() bool { return f.dtype == tensor.String }
 // remark says what a stand-in value is where its shape does not. It holds no text from the model.
 func (f feed) remark() string {
 	switch {
-	case f.Sequence:
-		return "serialized tf.SequenceExample"
 	case f.IsExample():
-		return "serialized tf.Example"
+		return "serialized " + f.ExampleClass()
 	case f.Image:
 		return "an encoded image; here a PNG of one pixel"
 	case f.Part != "":

@@ -3,28 +3,103 @@ package call
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strconv"
 
+	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
-// madeUpSignature serves a graph that has none. Its keys are the tensors' names.
-func (p *plan) madeUpSignature(_ context.Context, options Options) (*savedmodel.Signature, error) {
-	inputs, outputs := options.Inputs, options.Outputs
-	if len(outputs) == 0 {
-		return nil, fmt.Errorf("%s has no signature, and no node that looks like an output; name one with --outputs", p.model.Name)
-	}
+// Guessed makes up a signature from the likely ends of a graph that has none. Its key is "",
+// and its ports, the best guess first, are keyed by their tensors' names.
+func Guessed(ctx context.Context, meta *savedmodel.MetaGraph) (*savedmodel.Signature, error) {
+	guesses, err := flow.GuessEnds(ctx, meta)
 	signature := &savedmodel.Signature{}
-	for i, name := range append(inputs[:len(inputs):len(inputs)], outputs...) {
-		if node, _ := graph.SplitTensorName(name); p.meta.Graph.Node(node) == nil {
-			return nil, fmt.Errorf("%s has no node %q", p.model.Name, node)
+	for _, guess := range guesses.Inputs {
+		if !guess.Likely {
+			continue
 		}
-		port := savedmodel.Port{Key: name, Encoding: savedmodel.Dense, Tensor: name}
-		if i < len(inputs) {
-			signature.Inputs = append(signature.Inputs, port)
-		} else {
-			signature.Outputs = append(signature.Outputs, port)
+		signature.Inputs = append(signature.Inputs, guessedPort(guess))
+		// An iterator or a queue delivers several tensors.
+		for i := 1; i < len(meta.Graph.OutputSlots(meta.Graph.Node(guess.Node))); i++ {
+			signature.Inputs = append(signature.Inputs, namedPort(guess.Node+":"+strconv.Itoa(i)))
 		}
 	}
-	return signature, nil
+	likely := guesses.LikelyOutputs()
+	for _, guess := range guesses.Outputs {
+		if slices.Contains(likely, guess.Node) {
+			signature.Outputs = append(signature.Outputs, guessedPort(guess))
+		}
+	}
+	return signature, err
+}
+
+func namedPort(tensorName string) savedmodel.Port {
+	return savedmodel.Port{Key: tensorName, Encoding: savedmodel.Dense, Tensor: tensorName}
+}
+
+func guessedPort(guess flow.Guess) savedmodel.Port {
+	port := namedPort(guess.Node + ":0")
+	port.DType, port.Shape = guess.DType, guess.Shape
+	return port
+}
+
+// madeUpSignature takes the tensors that the user named, and guesses the rest.
+func (p *plan) madeUpSignature(ctx context.Context, options Options) (signature *savedmodel.Signature, err error) {
+	signature = &savedmodel.Signature{}
+	if len(options.Outputs) == 0 {
+		if signature, err = Guessed(ctx, p.meta); err != nil {
+			return nil, err
+		}
+		if p.guessed = true; len(signature.Outputs) == 0 {
+			return nil, fmt.Errorf("%s has no signature, and no node that looks like an output; name one with --outputs", p.model.Name)
+		}
+	} else if signature.Outputs, err = p.namedPorts(options.Outputs); err != nil {
+		return nil, err
+	}
+	if len(options.Inputs) > 0 {
+		signature.Inputs, err = p.namedPorts(options.Inputs)
+	} else if len(options.Outputs) > 0 {
+		signature.Inputs = placeholdersOf(p.meta.Graph, signature.Outputs)
+	}
+	return signature, err
+}
+
+func (p *plan) namedPorts(names []string) ([]savedmodel.Port, error) {
+	ports := make([]savedmodel.Port, len(names))
+	for i, name := range names {
+		op, index := graph.SplitTensorName(name)
+		node := p.meta.Graph.Node(op)
+		if node == nil {
+			return nil, fmt.Errorf("%s has no node %q", p.model.Name, op)
+		}
+		if slots := p.meta.Graph.OutputSlots(node); slots != nil && index > 0 && index >= len(slots) {
+			return nil, fmt.Errorf("the node %q of %s has no output %d", op, p.model.Name, index)
+		}
+		ports[i] = namedPort(name)
+	}
+	return ports, nil
+}
+
+// placeholdersOf lists, in stored order, the placeholders that some outputs need.
+func placeholdersOf(g *graph.Graph, outputs []savedmodel.Port) []savedmodel.Port {
+	needed := make([]bool, len(g.Nodes))
+	var names []string
+	for _, output := range outputs {
+		names = append(names, output.Tensor)
+	}
+	for ; len(names) > 0; names = names[1:] {
+		if node := g.Resolve(names[0]).Node; node >= 0 && !needed[node] {
+			needed[node] = true
+			names = append(names, g.Nodes[node].Inputs...)
+		}
+	}
+	var ports []savedmodel.Port
+	for i := range g.Nodes {
+		if node := &g.Nodes[i]; needed[i] && unversioned(node.Op) == "Placeholder" {
+			ports = append(ports, namedPort(node.Name+":0"))
+		}
+	}
+	return ports
 }

@@ -29,6 +29,14 @@ type Place struct{ Function, Node string }
 // IsExample reports whether each string of the input is a serialized tf.Example or tf.SequenceExample.
 func (in Input) IsExample() bool { return len(in.ParsedBy) > 0 }
 
+// ExampleClass is "tf.Example" or "tf.SequenceExample".
+func (in Input) ExampleClass() string {
+	if in.Sequence {
+		return "tf.SequenceExample"
+	}
+	return "tf.Example"
+}
+
 // Inputs describes each of signature.Inputs, in that order.
 func Inputs(ctx context.Context, meta *savedmodel.MetaGraph, signature *savedmodel.Signature) ([]Input, error) {
 	inputs := make([]Input, len(signature.Inputs))

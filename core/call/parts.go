@@ -68,7 +68,7 @@ func specParts(spec objects.Value) []part {
 		return nil
 	}
 	switch state := spec.Items[0].Items; {
-	case spec.Class == "SPARSE_TENSOR_SPEC" && len(state) > 0:
+	case spec.Class == "SPARSE_TENSOR_SPEC" && len(state) > 1:
 		return sparseParts(state[0].Shape)
 	case spec.Class == "RAGGED_TENSOR_SPEC" && len(state) > 2:
 		return raggedParts(state[0].Shape, state[2].Int)
@@ -106,6 +106,22 @@ func Components(port savedmodel.Port) []savedmodel.Port {
 		}
 	}
 	return components
+}
+
+// TypeOf spells a port's type and shape for people, such as "ragged int32 [-1, -1]".
+func TypeOf(port savedmodel.Port) string {
+	switch parts := partsOf(port); {
+	case port.Encoding == savedmodel.Dense && port.DType == tensor.Invalid:
+		return "unknown type"
+	case port.Encoding == savedmodel.Dense:
+		return port.DType.String() + " " + port.Shape.String()
+	case port.Encoding == savedmodel.Sparse:
+		return "sparse " + port.DType.String() + " " + port.Shape.String()
+	case parts != nil:
+		state := port.TypeSpec.Items[0].Items
+		return parts[0].layout + " " + state[1].DType.String() + " " + state[0].Shape.String()
+	}
+	return port.TypeSpec.TypeName()
 }
 
 // findParts recognises, by key, the dense inputs that TF2 makes of sparse and ragged arguments.

@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/graph"
@@ -28,7 +27,7 @@ type plan struct {
 	meta      *savedmodel.MetaGraph
 	signature *savedmodel.Signature
 	path      string
-	guessed   bool     // the inputs or the outputs
+	guessed   bool     // which tensors are the outputs
 	feeds     []feed   // the required inputs
 	optional  []feed   // the inputs that have a default
 	fetches   []end    // the outputs that are tensors
@@ -85,7 +84,6 @@ func (p *plan) chooseSignature(ctx context.Context, options Options) (err error)
 	case len(public) == 0 && p.meta.Objects != nil:
 		return fmt.Errorf("%s has no signature to call; save it again with tf.saved_model.save(model, path, signatures=…)", name)
 	case len(public) == 0:
-		p.guessed = len(options.Inputs) == 0 || len(options.Outputs) == 0
 		p.signature, err = p.madeUpSignature(ctx, options)
 	case namesTensors:
 		return fmt.Errorf("%s declares its inputs and outputs; choose a signature from %s", name, keys)
@@ -197,12 +195,9 @@ func (p *plan) notes(out *source, comment string, quote func(string) string) {
 	}
 }
 
-// isText reports whether the graph's file is a text protobuf.
-func (p *plan) isText() bool { return strings.HasSuffix(Path(p.model), "txt") }
-
 // needBinary refuses a text GraphDef for the interfaces that read only binary ones.
 func (p *plan) needBinary() error {
-	if p.model.Format == core.GraphDef && p.isText() {
+	if p.model.Format == core.GraphDef && p.model.IsText {
 		return fmt.Errorf("%s is a text graph, which only the Python program can load; \"tfloupe prune --out\" writes a binary one", p.model.Name)
 	}
 	return nil

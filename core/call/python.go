@@ -54,7 +54,7 @@ func writeEager(out *source, p *plan) {
 
 func writeSession(out *source, p *plan) {
 	out.line("import numpy as np\nimport tensorflow.compat.v1 as tf")
-	if p.model.Format == core.GraphDef && p.isText() {
+	if p.model.Format == core.GraphDef && p.model.IsText {
 		out.line("from google.protobuf import text_format")
 	}
 	out.line("")
@@ -93,7 +93,7 @@ func writeSessionLoad(out *source, p *plan) {
 	case p.model.Format == core.SavedModel:
 		out.line("    tf.saved_model.load(session, [%s], %s)", joined(p.meta.Tags, pythonQuote), file)
 	case p.model.Format == core.GraphDef:
-		if out.line("    with open(%s, \"rb\") as file:", file); p.isText() {
+		if out.line("    with open(%s, \"rb\") as file:", file); p.model.IsText {
 			out.line("        graph_def = text_format.Parse(file.read(), tf.GraphDef())")
 		} else {
 			out.line("        graph_def = tf.GraphDef.FromString(file.read())")
@@ -101,7 +101,7 @@ func writeSessionLoad(out *source, p *plan) {
 		out.line("    tf.import_graph_def(graph_def, name=\"\")")
 	case p.model.Checkpoint != nil:
 		out.line("    saver = tf.train.import_meta_graph(%s, clear_devices=True)", file)
-		out.line("    saver.restore(session, %s)", pythonQuote(strings.TrimSuffix(p.path, path.Ext(p.path))))
+		out.line("    saver.restore(session, %s)", pythonQuote(path.Join(path.Dir(p.path), path.Base(p.model.Checkpoint.Prefix))))
 	default:
 		out.line("    tf.train.import_meta_graph(%s, clear_devices=True)", file)
 		out.line("    # There is no checkpoint, so the variables start afresh.")

@@ -31,7 +31,8 @@ func (p *plan) verb() string {
 
 // servedName is a name for the model that needs no quoting in a URL or a shell.
 func (p *plan) servedName() string {
-	words := strings.FieldsFunc(p.model.Name, func(r rune) bool { return !isWordCharacter(r) && r != '-' })
+	name, _, _ := strings.Cut(p.model.Name, "/") // without the version of "ranker/10"
+	words := strings.FieldsFunc(name, func(r rune) bool { return !isWordCharacter(r) && r != '-' })
 	return cmp.Or(strings.Join(words, "_"), "model")
 }
 

@@ -66,7 +66,7 @@ func (e *exportCommand) Run(c *console) error {
 // constants stands in for the checkpoint of a frozen graph.
 func (e *exportCommand) constants(model *core.Model, inv *inventory.Inventory) ([]export.Item, error) {
 	switch {
-	case !inv.InConstants:
+	case !inv.InConstants && model.Format != core.GraphDef:
 		return nil, fmt.Errorf("%s has neither a checkpoint nor frozen weights to export", e.Path)
 	case len(e.Role) > 0:
 		return nil, fmt.Errorf("%s has no checkpoint, so its tensors have no roles; use --filter", e.Path)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/app/internal/view/values"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -72,6 +73,7 @@ func render(p *view.Page) g.Node {
 				view.Name(node.Ref.In), view.Name(node.Shapes), view.Found(node.Device, s.typed),
 			}}
 		}),
+		g.Iff(p.Selection().Kind == query.KindNode, func() g.Node { return values.Area(p) }),
 	}
 }
 

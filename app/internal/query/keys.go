@@ -1,0 +1,143 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core/inventory"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/sweep"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// KeysParams asks for a window of the tensors that pass a filter.
+type KeysParams struct {
+	Filter   KeyFilter
+	Order    Order // by "key", "variable", "dtype", "shape", "role" or "bytes"
+	Flat     bool
+	Folds    map[Ref]bool // the groups that the user opened or closed
+	Window   Window
+	Selected Ref
+	Swept    int64 // changes as the sweep goes on; 0 until it has started
+}
+
+// KeyGroup names the group of the keys that start with a prefix.
+func KeyGroup(prefix string) Ref { return Ref{Kind: "group", Name: prefix} }
+
+// A KeyRow is a tensor or a group of them.
+type KeyRow struct {
+	Ref          Ref
+	Label        string // the part of its name that the rows above do not show
+	Depth        int
+	Tensors      int // in a group; else 0
+	Open         bool
+	Variable     string
+	DType, Shape string
+	Role         inventory.Role
+	NotTrained   bool
+	Bytes        int64
+	Trouble      string // what the sweep found, in a few words
+	IsDamaged    bool
+}
+
+// A KeyList is a window of the tensors, with the totals of all that pass the filter.
+type KeyList struct {
+	Rows[KeyRow]
+	Tensors  int
+	Bytes    int64
+	MaxBytes int64 // of any row
+	DTypes   []tensor.DType
+
+	HasVariables bool // some key of the model has a name beside it
+}
+
+// Keys lists the checkpoint's tensors or, if there is no checkpoint, the graph's constants.
+var Keys = Define("keys", func(ctx context.Context, s *Scope, params KeysParams) (KeyList, error) {
+	type shape struct {
+		filter KeyFilter
+		order  Order
+		flat   bool
+	}
+	tree, err := Latest(s, "key tree", shape{params.Filter, params.Order, params.Flat}, func() (*keyTree, error) {
+		items, err := s.filterTensors(ctx, params.Filter)
+		return newKeyTree(s.tensorList(), items, params.Order, params.Flat), err
+	})
+	if err != nil {
+		return KeyList{}, err
+	}
+	type folded struct {
+		tree  *keyTree
+		folds string
+	}
+	lines, _ := Latest(s, "key lines", folded{tree, fmt.Sprint(params.Folds)}, func() ([]keyLine, error) {
+		return tree.lines(nil, &tree.root, func(group *keyNode) bool { return tree.isOpen(group, params) }), nil
+	})
+	item := s.itemOf(params.Selected)
+	selected := slices.IndexFunc(lines, func(line keyLine) bool { return line.item == item && line.members == nil })
+	list := KeyList{Tensors: len(tree.root.members), Bytes: tree.root.bytes, DTypes: tree.dtypes, HasVariables: tree.list.hasVariables}
+	list.Rows = RowsIn(params.Window, len(lines), selected, func(position int) KeyRow { return s.keyRow(lines[position], params.Swept != 0) })
+	for i := range tree.root.children {
+		list.MaxBytes = max(list.MaxBytes, tree.root.children[i].bytes)
+	}
+	return list, nil
+})
+
+// isOpen starts a short list, or what a filter found, with everything in view.
+func (t *keyTree) isOpen(group *keyNode, params KeysParams) bool {
+	const fewTensors, fewMatches = 200, 5000
+	if open, chosen := params.Folds[KeyGroup(group.name)]; chosen {
+		return open
+	}
+	switch total := len(t.root.members); {
+	case len(group.members) == total:
+		return true
+	case params.Filter.Text != "":
+		return total <= fewMatches
+	case group.role == inventory.SecondCopy:
+		return false
+	case group.depth == 0 && len(t.root.children) <= 4: // as in a Keras 3 export, which is one long list
+		return true
+	default:
+		return total <= fewTensors
+	}
+}
+
+func (s *Scope) keyRow(line keyLine, isSwept bool) KeyRow {
+	row := KeyRow{Label: plain.Text(line.name[line.hidden:]), Depth: line.depth, Tensors: len(line.members), Open: line.open, Role: line.role, Bytes: line.bytes}
+	if line.members != nil {
+		row.Ref = KeyGroup(line.name)
+		return row
+	}
+	item := s.tensorList().at(line.item)
+	row.Ref, row.Variable, row.DType, row.Shape = item.ref, plain.Text(item.variable), item.dtype.String(), item.shape.String()
+	if item.ref.Kind != KindKey {
+		return row
+	}
+	row.NotTrained = s.Inventory().Keys[line.item].NotTrained
+	if isSwept || len(s.Model.Checkpoint.Problems) > 0 {
+		result := s.Sweep().Result(int(line.item))
+		row.Trouble, row.IsDamaged = Trouble(result.Verdict, result.NonFinite), result.Problem != nil
+	}
+	return row
+}
+
+var verdictWords = map[sweep.Verdict]string{
+	sweep.BadChecksum: "Wrong checksum", sweep.Truncated: "Cut off", sweep.SliceGap: "Slices missing",
+	sweep.NoShard: "Shard missing", sweep.Unreadable: "Cannot be read",
+}
+
+// Trouble says in a few words what is wrong with a tensor, if anything is known to be.
+func Trouble(verdict sweep.Verdict, found tensor.NonFinite) string {
+	switch {
+	case verdictWords[verdict] != "":
+		return verdictWords[verdict]
+	case found.NaN > 0 && found.Inf > 0:
+		return plain.Number(found.NaN) + " NaN, " + plain.Number(found.Inf) + " infinite"
+	case found.NaN > 0:
+		return plain.Number(found.NaN) + " NaN"
+	case found.Inf > 0:
+		return plain.Number(found.Inf) + " infinite"
+	}
+	return ""
+}

@@ -1,0 +1,175 @@
+package query
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/inventory"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// MaxKeyDepth is how deep the tree of keys goes. What lies deeper is listed flat.
+const MaxKeyDepth = 24
+
+// A keyNode is a tensor, or a group of those whose names start alike.
+type keyNode struct {
+	name     string // in full; that of a group ends in "/"
+	hidden   int    // bytes of name that the groups above it show
+	depth    int
+	item     int32   // of a tensor
+	members  []int32 // of a group
+	bytes    int64
+	role     inventory.Role // that all its members share, or ""
+	children []keyNode      // made when the group is first opened
+}
+
+// A keyTree splits and sorts a group only when it is opened, so 100,000 keys show at once.
+type keyTree struct {
+	list   *tensorList
+	order  Order
+	root   keyNode
+	dtypes []tensor.DType
+}
+
+func newKeyTree(list *tensorList, items []int32, order Order, flat bool) *keyTree {
+	tree := &keyTree{list: list, order: order, root: keyNode{members: items, depth: -1}}
+	tree.sum(&tree.root)
+	if flat {
+		tree.root.children = make([]keyNode, len(items))
+		for i, item := range items {
+			tree.root.children[i] = tree.leaf(&tree.root, item)
+		}
+		tree.sort(tree.root.children)
+	}
+	for _, item := range items {
+		if dtype := list.at(item).dtype; !slices.Contains(tree.dtypes, dtype) && len(tree.dtypes) < 64 {
+			tree.dtypes = append(tree.dtypes, dtype)
+		}
+	}
+	return tree
+}
+
+func (t *keyTree) leaf(parent *keyNode, item int32) keyNode {
+	return keyNode{name: t.list.name(item), hidden: len(parent.name), depth: parent.depth + 1, item: item, bytes: t.list.bytes(item), role: t.list.role(item)}
+}
+
+func (t *keyTree) sum(group *keyNode) {
+	for i, item := range group.members {
+		group.bytes += t.list.bytes(item)
+		if role := t.list.role(item); i == 0 {
+			group.role = role
+		} else if role != group.role {
+			group.role = ""
+		}
+	}
+}
+
+func (t *keyTree) childrenOf(parent *keyNode) []keyNode {
+	if parent.children != nil {
+		return parent.children
+	}
+	var children []keyNode
+	places, last := map[string]int{}, -1
+	for _, item := range parent.members {
+		name := t.list.name(item)
+		slash := strings.IndexByte(name[len(parent.name):], '/')
+		if slash < 0 || parent.depth+1 == MaxKeyDepth {
+			children = append(children, t.leaf(parent, item))
+			continue
+		}
+		// Keys are sorted, so most belong where the last one did.
+		if prefix := name[:len(parent.name)+slash+1]; last < 0 || children[last].name != prefix {
+			var found bool
+			if last, found = places[prefix]; !found {
+				last, places[prefix] = len(children), len(children)
+				children = append(children, keyNode{name: prefix, hidden: len(parent.name), depth: parent.depth + 1})
+			}
+		}
+		children[last].members = append(children[last].members, item)
+	}
+	for _, place := range places {
+		if group := &children[place]; len(group.members) == 1 {
+			*group = t.leaf(parent, group.members[0])
+		} else {
+			group.name = t.sharedPrefix(group.members)
+			t.sum(group)
+		}
+	}
+	t.sort(children)
+	parent.children = children
+	return children
+}
+
+// sharedPrefix joins a chain of groups that have nothing else in them into one row.
+func (t *keyTree) sharedPrefix(members []int32) string {
+	prefix := t.list.name(members[0])
+	prefix = prefix[:strings.LastIndexByte(prefix, '/')+1]
+	for _, item := range members {
+		for name := t.list.name(item); !strings.HasPrefix(name, prefix); {
+			prefix = prefix[:strings.LastIndexByte(prefix[:len(prefix)-1], '/')+1]
+		}
+	}
+	return prefix
+}
+
+func (t *keyTree) sort(nodes []keyNode) {
+	type ranked struct {
+		number int64
+		text   string
+	}
+	ranks, places := make([]ranked, len(nodes)), make([]int32, len(nodes))
+	for i := range nodes {
+		node, rank := &nodes[i], &ranks[i]
+		places[i] = int32(i)
+		switch by := t.order.By; {
+		case by == "bytes":
+			rank.number = node.bytes
+		case by == "role":
+			rank.text = node.role.Title()
+		case by == "" || by == "key" || node.members != nil:
+		case by == "variable":
+			rank.text = t.list.at(node.item).variable
+		case by == "dtype":
+			rank.text = t.list.at(node.item).dtype.String()
+		case by == "shape":
+			rank.number, _ = t.list.at(node.item).shape.Elements()
+		}
+	}
+	slices.SortFunc(places, func(a, b int32) int {
+		order := cmp.Compare(ranks[a].number, ranks[b].number)
+		if order == 0 && ranks[a].text != ranks[b].text {
+			order = CompareNaturally(ranks[a].text, ranks[b].text)
+		}
+		if order == 0 {
+			order = CompareNaturally(nodes[a].name[nodes[a].hidden:], nodes[b].name[nodes[b].hidden:])
+		}
+		if t.order.Descending {
+			return -order
+		}
+		return order
+	})
+	unsorted := slices.Clone(nodes)
+	for i, place := range places {
+		nodes[i] = unsorted[place]
+	}
+}
+
+// A keyLine is a row of the tree as it is folded.
+type keyLine struct {
+	*keyNode
+	open bool
+}
+
+// lines lists the rows below a group. It recurses at most MaxKeyDepth deep.
+func (t *keyTree) lines(to []keyLine, group *keyNode, isOpen func(*keyNode) bool) []keyLine {
+	children := t.childrenOf(group)
+	for i := range children {
+		child := &children[i]
+		open := child.members != nil && isOpen(child)
+		if to = append(to, keyLine{child, open}); open {
+			to = t.lines(to, child, isOpen)
+		}
+	}
+	return to
+}

@@ -1,0 +1,33 @@
+package checkpoint
+
+import (
+	"slices"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/core/export"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// exportMenu saves the tensors that are listed, and says first what each format makes of them.
+func exportMenu(p *view.Page, filter query.KeyFilter, list query.KeyList) g.Node {
+	which := plain.Count(list.Tensors, "tensor")
+	archive := func(ending string, file *query.Export[query.KeyFilter], change func(tensor.DType) string) g.Node {
+		var changes []string
+		for _, dtype := range list.DTypes {
+			changes = append(changes, change(dtype))
+		}
+		changes = slices.DeleteFunc(changes, func(text string) bool { return text == "" })
+		return p.Button(func() { view.Save(p, p.Model.Name+ending, list.Bytes, file, filter) }, h.Class("export-choice"),
+			g.Text(which+" as "+ending), g.Map(changes, view.Muted))
+	}
+	return view.Menu(g.Group{view.Icon("download"), g.Text("Export")},
+		archive(".npz", query.NPZ, export.NumPyChange),
+		archive(".safetensors", query.SafeTensors, export.SafeTensorsChange),
+		g.If(p.Model.HasCheckpoint, p.Button(func() { view.Save(p, p.Model.Name+"-keys.csv", 0, query.KeyTable, filter) },
+			h.Class("export-choice"), g.Text("The key table as .csv"))))
+}

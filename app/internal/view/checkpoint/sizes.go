@@ -1,0 +1,86 @@
+package checkpoint
+
+import (
+	"fmt"
+	"slices"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/core/inventory"
+	"github.com/tfloupe/tfloupe/core/plain"
+)
+
+func init() {
+	view.Add(view.OverviewFigures, 0, parameters)
+	view.Add(view.OverviewCards, 20, sizeCard)
+}
+
+func parameters(p *view.Page) g.Node {
+	sizes, remark := view.Ask(p, query.SizeByRole, query.None{}).Value, ""
+	switch {
+	case sizes.InConstants:
+		remark = "in constants"
+	case sizes.Parameters == 0:
+		return nil
+	case slices.ContainsFunc(sizes.Shares, func(share inventory.Share) bool { return share.Role == inventory.SecondCopy }):
+		remark = "stored twice"
+	}
+	return view.Figure("Parameters", plain.Number(sizes.Parameters), remark)
+}
+
+func swatch(role inventory.Role, attributes ...g.Node) g.Node {
+	return h.Span(h.Class("swatch role-"+string(role)), g.Group(attributes))
+}
+
+func totalBytes(shares []inventory.Share) (total float64) {
+	for _, share := range shares {
+		total += float64(share.Bytes)
+	}
+	return max(total, 1)
+}
+
+func roleBar(shares []inventory.Share) g.Node {
+	return h.Div(h.Class("role-bar"), h.Aria("hidden", "true"), g.Map(shares, func(share inventory.Share) g.Node {
+		return swatch(share.Role, h.Title(share.Role.Title()), view.Style(fmt.Sprintf("flex-grow:%.2f", 100*float64(share.Bytes)/totalBytes(shares))))
+	}))
+}
+
+func percent(share inventory.Share, all []inventory.Share) string {
+	if part := 100 * float64(share.Bytes) / totalBytes(all); part >= 0.05 {
+		return fmt.Sprintf("%.1f%%", part)
+	}
+	return "<0.1%"
+}
+
+func sizeCard(p *view.Page) g.Node {
+	shares := view.Ask(p, query.SizeByRole, query.None{}).Value.Shares
+	if len(shares) == 0 {
+		return nil
+	}
+	return view.Section("Size by role", h.A(p.Route().Tab(tabID).Href(), g.Text("Open Checkpoint")), roleBar(shares),
+		h.Ul(h.Class("role-list"), g.Map(shares, func(share inventory.Share) g.Node {
+			return h.Li(swatch(share.Role), h.Span(g.Text(share.Role.Title())),
+				h.Span(h.Class("num"), g.Text(plain.Bytes(share.Bytes))), h.Span(h.Class("num muted"), g.Text(percent(share, shares))))
+		})))
+}
+
+// roleStrip is the size by role in one line, where a click on a role lists its keys.
+func roleStrip(p *view.Page, sizes query.Sizes) g.Node {
+	s := view.Local[state](p)
+	return h.Div(h.Class("role-strip"), h.Role("group"), h.Aria("label", "Size by role"), roleBar(sizes.Shares),
+		h.Div(h.Class("role-legend"), g.Map(sizes.Shares, func(share inventory.Share) g.Node {
+			label := g.Group{swatch(share.Role), g.Text(share.Role.Title()), view.Muted(plain.Bytes(share.Bytes))}
+			if share.Tensors == 0 || !p.Model.HasCheckpoint {
+				return h.Span(label)
+			}
+			isChosen := s.filter.Role == share.Role
+			return p.Button(func() {
+				if s.filter.Role = share.Role; isChosen {
+					s.filter.Role = ""
+				}
+			}, h.Class("bare"), view.Flag("pressed", isChosen), label)
+		})))
+}

@@ -143,16 +143,9 @@ func (s *simplifier) draw(ctx context.Context, order []int32, inputs []End, outp
 
 func (s *simplifier) op(id int32) Node {
 	flat := &s.flat.Nodes[id]
-	node := Node{Origin: s.origin(id)}
-	scope, spelled := s.scopes[flat.Frame], []string(nil)
-	if flat.Kind == inline.Op {
-		spelled = node.Origin.Node.Inputs
-	} else { // a seam whose own input is missing, or comes from itself
+	node, scope := Node{Origin: s.origin(id)}, s.scopes[flat.Frame]
+	if flat.Kind != inline.Op { // a seam whose own input is missing, or comes from itself
 		node.Origin, scope = callOf(flat.Frame), s.scopes[flat.Frame.Parent]
-		spelled = node.Origin.Node.Inputs[min(int(flat.Index), len(node.Origin.Node.Inputs)):]
-		if flat.Kind == inline.Result {
-			spelled = flat.Frame.Body.Function.Returns[flat.Index:]
-		}
 	}
 	node.Name, node.Op = s.names.Take(scope+node.Origin.Node.Name), node.Origin.Node.Op
 	if inline.IsVariable(node.Op) {
@@ -165,7 +158,7 @@ func (s *simplifier) op(id int32) Node {
 	firstEdge, firstChip := len(s.edges), len(s.chips)
 	for position, input := range inputs {
 		if input.Node < 0 {
-			node.Missing = append(node.Missing, spelled[position])
+			node.Missing = append(node.Missing, flat.Spelling(position))
 		} else if behind := s.chipBehind(input); behind >= 0 {
 			chip := s.chip(behind)
 			chip.Position, chip.tensor = int32(position), input

@@ -149,7 +149,7 @@ func (g *Graph) origin(id int32) Origin {
 }
 
 func callOf(frame *inline.Frame) Origin {
-	return Origin{frame.Parent.Body, &frame.Parent.Body.Nodes[frame.Call]}
+	return Origin{frame.Parent.Body, frame.Caller()}
 }
 
 func port(kind Kind, key string, names inline.Names) Node {

@@ -22,7 +22,7 @@ func (t *Table) stored(node *inline.Node) []tensor.Shape {
 	shapes, known := t.seams[key]
 	if !known {
 		if key.results {
-			shapes = node.Frame.Parent.Body.Nodes[node.Frame.Call].StoredShapes()
+			shapes = node.Frame.Caller().StoredShapes()
 		} else {
 			shapes = argumentShapes(node.Frame.Body.Function)
 		}

@@ -51,7 +51,7 @@ func (g *Graph) Scopes() map[*Frame]string {
 		scope  string
 	}
 	placeOf := func(frame *Frame) place {
-		name := frame.Parent.Body.Nodes[frame.Call].Name
+		name := frame.Caller().Name
 		scope := name[:strings.LastIndexByte(name, '/')+1]
 		if !IsCall(withoutNumber(name[len(scope):])) {
 			scope = name + "/"

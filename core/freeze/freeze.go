@@ -1,0 +1,180 @@
+// Package freeze writes the single GraphDefs that converters and compilers ask for: without
+// training-only nodes, and with constants in place of variables.
+package freeze
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
+	"github.com/tfloupe/tfloupe/core/flow"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/wire"
+	"github.com/tfloupe/tfloupe/core/link"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+)
+
+// Fields of GraphDef.
+const nodeField, libraryField = 1, 2
+
+// maxSize is the largest message that protobuf readers accept.
+const maxSize = math.MaxInt32
+
+// Options say what to freeze. The zero Options take the default signature.
+type Options struct {
+	Signature    string   // its key; by default serving_default, or else the only one
+	Outputs      []string // top-level nodes or tensors, in place of a signature
+	Inputs       []string // with Outputs, tensors to replace by placeholders
+	FillDefaults bool     // write out the attributes that a SavedModel omits for having their default value
+}
+
+// Frozen is a graph that is ready to be written. Its weights are still in the model's files.
+type Frozen struct {
+	Inputs  map[string]string `json:"inputs"`  // from key to tensor name
+	Outputs map[string]string `json:"outputs"` // from key to tensor name
+	Nodes   int               `json:"nodes"`   // at the top level
+	Size    int64             `json:"bytes"`
+
+	encoded *message
+}
+
+// Write writes the GraphDef. It fails if a weight cannot be read or has the wrong checksum.
+// Calls must not overlap.
+func (f *Frozen) Write(ctx context.Context, w io.Writer) error { return f.encoded.write(ctx, w) }
+
+// A Refusal says which node cannot be frozen, and why. Match it with errors.As.
+type Refusal struct {
+	link.Place
+	Reason string // completes a sentence that starts with the node
+}
+
+func (r *Refusal) Error() string {
+	if r.Function == "" {
+		return fmt.Sprintf("cannot freeze: node %q %s", r.Node, r.Reason)
+	}
+	return fmt.Sprintf("cannot freeze: node %q of function %q %s", r.Node, r.Function, r.Reason)
+}
+
+// A freezer holds what the top level and the functions share.
+type freezer struct {
+	composer
+	ctx          context.Context
+	graph        *graph.Graph
+	links        *link.Table
+	checkpoint   *checkpoint.Checkpoint
+	effects      *inline.Effects
+	assets       map[string]string // from a node to the file whose path it is fed
+	fillDefaults bool
+
+	library       *message
+	written       map[string]*function // by name and by the variables among the arguments
+	functionNames inline.Names
+	routed        map[*graph.Body][]bool
+	room          int // for more inlined nodes
+	largest       struct {
+		node string
+		size int64
+	}
+}
+
+// Freeze prepares one GraphDef that computes a signature, or some outputs, of one of the model's meta graphs.
+func Freeze(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGraph, options Options) (*Frozen, error) {
+	inputs, outputs, err := chooseEnds(ctx, metaGraph, options)
+	if err != nil {
+		return nil, fmt.Errorf("cannot freeze %s: %w", model.Name, err)
+	}
+	g := metaGraph.Graph
+	f := &freezer{
+		ctx: ctx, graph: g, checkpoint: model.Checkpoint, effects: inline.NewEffects(g), fillDefaults: options.FillDefaults,
+		assets: map[string]string{}, written: map[string]*function{}, functionNames: inline.Names{}, routed: map[*graph.Body][]bool{},
+		room: g.NodeCount() + inline.MaxGrowth,
+	}
+	if f.links, err = link.New(ctx, model, metaGraph); err != nil {
+		return nil, err
+	}
+	f.library = f.message()
+	for _, asset := range metaGraph.Assets {
+		f.assets[nodeOf(asset.Tensor)] = asset.Filename
+	}
+	for _, function := range g.Functions {
+		f.functionNames.Take(function.Name)
+	}
+	frozen, nodes, err := f.topLevel(inputs, outputs)
+	if err != nil {
+		return nil, err
+	}
+	m := f.message()
+	for i := range nodes {
+		m.nested(nodeField, f.node(&nodes[i]))
+	}
+	if f.library.size > 0 {
+		m.nested(libraryField, f.library)
+	}
+	for _, stored := range g.Stored() {
+		m.copyFields(stored, func(field *wire.Reader) bool {
+			return field.Tag != wire.Bytes|nodeField && field.Tag != wire.Bytes|libraryField
+		})
+	}
+	if m.size > maxSize {
+		return nil, f.tooLarge(m.size)
+	}
+	frozen.Nodes, frozen.Size, frozen.encoded = len(nodes), m.size, m
+	return frozen, f.err
+}
+
+func (f *freezer) tooLarge(size int64) error {
+	return &Refusal{link.Place{Node: f.largest.node}, fmt.Sprintf(
+		"takes %s, and the whole graph at least %s, but a GraphDef must stay below 2 GiB", plain.Bytes(f.largest.size), plain.Bytes(size))}
+}
+
+func chooseEnds(ctx context.Context, metaGraph *savedmodel.MetaGraph, options Options) (inputs, outputs []flow.End, err error) {
+	public := metaGraph.PublicSignatures()
+	switch {
+	case len(options.Outputs) > 0 && options.Signature != "":
+		return nil, nil, errors.New("give either a signature or outputs, not both")
+	case len(options.Outputs) > 0:
+		if inputs, err = flow.Named(metaGraph.Graph, options.Inputs); err == nil {
+			outputs, err = flow.Named(metaGraph.Graph, options.Outputs)
+		}
+		return inputs, outputs, err
+	case len(options.Inputs) > 0:
+		return nil, nil, errors.New("--inputs goes only with --outputs")
+	case len(public) == 0:
+		return nil, nil, noSignature(ctx, metaGraph)
+	}
+	var keys []string
+	for _, signature := range public {
+		keys = append(keys, signature.Key)
+	}
+	chosen := slices.Index(keys, options.Signature)
+	switch {
+	case options.Signature == "" && (len(keys) == 1 || keys[0] == savedmodel.DefaultSignatureKey):
+		chosen = 0
+	case options.Signature == "":
+		return nil, nil, fmt.Errorf("it has no default signature; choose one of %q with --signature", keys)
+	case chosen < 0:
+		return nil, nil, fmt.Errorf("it has no signature %q; choose one of %q", options.Signature, keys)
+	}
+	return flow.Ends(public[chosen].Inputs), flow.Ends(public[chosen].Outputs), nil
+}
+
+func noSignature(ctx context.Context, metaGraph *savedmodel.MetaGraph) error {
+	if metaGraph.Objects != nil {
+		return errors.New("it has no signature; save it again with tf.saved_model.save(model, path, signatures=…)")
+	}
+	guesses, err := flow.GuessEnds(ctx, metaGraph)
+	if err != nil {
+		return err
+	}
+	if likely := guesses.LikelyOutputs(); len(likely) > 0 {
+		return fmt.Errorf("it has no signature; name its outputs with --outputs, perhaps %q", likely[:min(len(likely), 5)])
+	}
+	return errors.New("it has no signature; name its outputs with --outputs")
+}

@@ -61,6 +61,7 @@ func (d *deployment) visit(p *harness.Page) *harness.Page {
 	p.Visit(d.URL + subPath)
 	p.WaitMark("tfloupe:boot")
 	p.Wait("navigator.serviceWorker.controller")
+	p.WaitText("body", "Ready offline")
 	return p
 }
 
@@ -92,14 +93,14 @@ func TestANewBuildWaitsUntilItIsAskedFor(t *testing.T) {
 
 	host.site.Store(buildNamed(t, "build-two"))
 	lookForUpdate(p)
-	p.Wait("tfloupe.update")
+	p.WaitText("button", "Reload")
 	host.Close()
 	p.Open(harness.Model("keras_cnn"))
 	if build := harness.Eval[string](p, runningBuild); build != "build-one" {
 		t.Errorf("the page moved to %s unasked", build)
 	}
 
-	p.Run("void tfloupe.update.then(apply => setTimeout(apply))")
+	p.Click("button", "Reload")
 	p.Wait(runningBuild + ` === "build-two" && performance.getEntriesByName("tfloupe:boot").length`)
 	p.Open(harness.Model("text_only"))
 

@@ -54,7 +54,7 @@ type job struct {
 
 // Serve answers the page's requests, each in a goroutine of its own, and never returns.
 //
-// mount turns an array of {under, paths, files} into a file system. What handle writes is the answer,
+// mount turns an array of {paths, files} into a file system. What handle writes is the answer,
 // unless it fails or panics. Its context ends when the page cancels, which the worker can hear only
 // while handle reads a file or counts its work with the progress package.
 func Serve(mount func(sources js.Value) (fs.FS, core.Opener), handle func(ctx context.Context, request Request, out io.Writer) error) {

@@ -4,7 +4,6 @@ package browser
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"syscall/js"
@@ -16,7 +15,6 @@ const batchSize = 500
 // A Source is the files of one drop or choice.
 type Source struct {
 	slot    string
-	under   string     // the folder that Under put the files in
 	paths   []string   // an empty folder's ends in a slash
 	batches []js.Value // arrays of the files, in the order of paths
 	tops    []string   // the names at the top level
@@ -48,9 +46,9 @@ func (s Source) Name() string {
 // Root is the path to open: the one folder or file that was chosen, or "." for several.
 func (s Source) Root() string {
 	if len(s.tops) == 1 {
-		return path.Join(s.under, s.tops[0])
+		return s.tops[0]
 	}
-	return path.Clean(s.under)
+	return "."
 }
 
 // Slot is the data-slot attribute nearest to the drop's target or the input, or else "".
@@ -58,21 +56,11 @@ func (s Source) Slot() string { return s.slot }
 
 // Paths lists the files as a mounted fs.FS names them. A chosen folder's own name comes first.
 func (s Source) Paths() []string {
-	paths := slices.DeleteFunc(slices.Clone(s.paths), func(name string) bool { return strings.HasSuffix(name, "/") })
-	for i := range paths {
-		paths[i] = path.Join(s.under, paths[i])
-	}
-	return paths
-}
-
-// Under returns the same files placed inside a folder, such as the one that lacks a shard.
-func (s Source) Under(folder string) Source {
-	s.under = folder
-	return s
+	return slices.DeleteFunc(slices.Clone(s.paths), func(name string) bool { return strings.HasSuffix(name, "/") })
 }
 
 // batch is the form in which the files of s.batches[i] reach the mount function of Serve.
 func (s Source) batch(i int) object {
 	paths := s.paths[i*batchSize : min((i+1)*batchSize, len(s.paths))]
-	return object{"under": s.under, "paths": strings.Join(paths, "\x00"), "files": s.batches[i]}
+	return object{"paths": strings.Join(paths, "\x00"), "files": s.batches[i]}
 }

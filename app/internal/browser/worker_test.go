@@ -151,7 +151,7 @@ func TestSourceNames(t *testing.T) {
 	var source Source
 	source.add("shard", nil)
 	source.add("empty/", nil)
-	if got := source.Under("m/variables").Paths(); !slices.Equal(got, []string{"m/variables/shard"}) {
+	if got := source.Paths(); !slices.Equal(got, []string{"shard"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -18,16 +18,16 @@ import (
 // An FS is a read-only tree whose files are io.ReaderAts.
 type FS struct{ root *entry }
 
-// New builds a tree from an array of {under, paths, files}. paths holds the names of files, joined
-// by NUL and relative to under. A file is a Blob, {url, size}, or null for an empty folder.
+// New builds a tree from an array of {paths, files}. paths holds the names of files, joined
+// by NUL. A file is a Blob, {url, size}, or null for an empty folder.
 // Of two with one name, the later wins.
 func New(batches js.Value) FS {
 	root := &entry{name: ".", children: map[string]*entry{}}
 	for b := range batches.Length() {
 		batch := batches.Index(b)
-		under, files := batch.Get("under").String(), batch.Get("files")
+		files := batch.Get("files")
 		for i, name := range strings.Split(batch.Get("paths").String(), "\x00") {
-			full := path.Join(under, name)
+			full := path.Clean(name)
 			if strings.HasSuffix(name, "/") {
 				root.makeFolder(full)
 				continue

@@ -14,6 +14,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/wasm/internal/promise"
 )
 
 func blobOf(data []byte) js.Value {
@@ -23,13 +24,13 @@ func blobOf(data []byte) js.Value {
 }
 
 // batchOf takes pairs of a path and its text.
-func batchOf(under string, pairs ...string) any {
+func batchOf(pairs ...string) any {
 	var paths []string
 	var files []any
 	for i := 0; i < len(pairs); i += 2 {
 		paths, files = append(paths, pairs[i]), append(files, blobOf([]byte(pairs[i+1])))
 	}
-	return map[string]any{"under": under, "paths": strings.Join(paths, "\x00"), "files": files}
+	return map[string]any{"paths": strings.Join(paths, "\x00"), "files": files}
 }
 
 func noise(size int) []byte {
@@ -40,9 +41,9 @@ func noise(size int) []byte {
 
 func TestTreeIsAUnionInWhichTheLaterWins(t *testing.T) {
 	tree := New(js.ValueOf([]any{
-		batchOf("", "m/graph.pb", "old", "m/variables/index", "keys", "m/assets/", "", "m/empty", ""),
-		batchOf("m/variables", "shard", "values"),
-		batchOf("", "m/graph.pb", "new"),
+		batchOf("m/graph.pb", "old", "m/variables/index", "keys", "m/assets/", "", "m/empty", ""),
+		batchOf("m/variables/shard", "values"),
+		batchOf("m/graph.pb", "new"),
 	}))
 	if err := fstest.TestFS(tree, "m/graph.pb", "m/variables/index", "m/variables/shard", "m/assets", "m/empty"); err != nil {
 		t.Error(err)
@@ -108,11 +109,37 @@ func TestSmallReadsInOrderShareFewRanges(t *testing.T) {
 	}
 }
 
-func TestAFileThatShrankIsAFaultThatNamesIt(t *testing.T) {
-	file := NewFile("shard", blobOf(noise(100)))
-	file.size = 200
-	_, err := file.ReadAt(make([]byte, 150), 0)
+func TestARewrittenFileIsAFaultThatNamesIt(t *testing.T) {
+	call := func(owner js.Value, method string, arguments ...any) js.Value {
+		result, err := promise.Await(owner.Call(method, arguments...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return result
+	}
+	handle := call(call(js.Global().Get("navigator").Get("storage"), "getDirectory"), "getFileHandle", "shard", map[string]any{"create": true})
+	write := func(text string) {
+		stream := call(handle, "createWritable")
+		call(stream, "write", text)
+		call(stream, "close")
+	}
+	write("the first step")
+	file := NewFile("shard", call(handle, "getFile"))
+	write("the next")
+	_, err := file.ReadAt(make([]byte, 4), 0)
 	if problem, ok := errors.AsType[*fault.Error](err); !ok || !strings.HasPrefix(problem.Error(), "shard has changed") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAStoreIsReadWhileItGrows(t *testing.T) {
+	data, store := noise(3*blockSize), NewStore()
+	for _, end := range []int{10, blockSize + 5, len(data)} {
+		if _, err := store.Write(data[store.Size():end]); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := io.ReadAll(io.NewSectionReader(store, 0, store.Size())); err != nil || !bytes.Equal(got, data[:end]) {
+			t.Errorf("with %d bytes: read %d, %v", end, len(got), err)
+		}
 	}
 }

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tfloupe/tfloupe/test/harness"
+)
+
+const patience = time.Minute
+
+// A firefox is a headless Firefox, driven through its Marionette protocol: JSON after a length and a colon.
+type firefox struct {
+	t          harness.T
+	connection net.Conn
+	replies    *bufio.Reader
+	downloads  string
+	version    string
+}
+
+func findFirefox(t harness.T) string {
+	for _, name := range []string{os.Getenv("FIREFOX"), "firefox-esr", "firefox"} {
+		if found, err := exec.LookPath(name); err == nil {
+			return found
+		}
+	}
+	t.Fatalf("this check needs Firefox: run \"sudo apt-get install firefox-esr\", or set FIREFOX to its path")
+	return ""
+}
+
+func startFirefox(t harness.T) *firefox {
+	f := &firefox{t: t, downloads: harness.TempDir(t)}
+	profile := harness.TempDir(t)
+	preferences := fmt.Sprintf(`user_pref("marionette.port", 0);
+user_pref("browser.download.folderList", 2);
+user_pref("browser.download.dir", %q);
+user_pref("network.proxy.type", 0);
+user_pref("network.dns.disabled", true);
+`, f.downloads)
+	f.must(os.WriteFile(filepath.Join(profile, "user.js"), []byte(preferences), 0o644))
+	process := exec.Command(findFirefox(t), "--headless", "--marionette", "--no-remote", "--profile", profile)
+	f.must(process.Start())
+	t.Cleanup(func() { _ = process.Process.Kill(); _ = process.Wait() })
+
+	var port []byte
+	f.until("Firefox to start", func() bool {
+		port, _ = os.ReadFile(filepath.Join(profile, "MarionetteActivePort"))
+		return len(port) > 0
+	})
+	var err error
+	f.connection, err = net.Dial("tcp", "127.0.0.1:"+strings.TrimSpace(string(port)))
+	f.must(err)
+	f.replies = bufio.NewReader(f.connection)
+	f.receive(new(any)) // its greeting
+
+	var session struct {
+		Capabilities struct{ BrowserVersion string }
+	}
+	f.call("WebDriver:NewSession", fields{}, &session)
+	f.version = session.Capabilities.BrowserVersion
+	f.call("WebDriver:SetWindowRect", fields{"width": 1440, "height": 900}, nil)
+	return f
+}
+
+type fields = map[string]any
+
+func (f *firefox) must(err error) {
+	if err != nil {
+		f.t.Fatalf("%v", err)
+	}
+}
+
+func (f *firefox) until(what string, holds func() bool) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			f.t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+func (f *firefox) receive(reply any) {
+	var length int
+	_, err := fmt.Fscanf(f.replies, "%d:", &length)
+	f.must(err)
+	encoded := make([]byte, length)
+	_, err = io.ReadFull(f.replies, encoded)
+	f.must(err)
+	f.must(json.Unmarshal(encoded, reply))
+}
+
+// call sends a command and decodes its result into result, which may be nil.
+func (f *firefox) call(command string, parameters fields, result any) {
+	encoded, _ := json.Marshal([]any{0, 1, command, parameters})
+	_, err := fmt.Fprintf(f.connection, "%d:%s", len(encoded), encoded)
+	f.must(err)
+	var failure struct{ Message string }
+	if f.receive(&[]any{nil, nil, &failure, result}); failure.Message != "" {
+		f.t.Fatalf("%s: %s", command, failure.Message)
+	}
+}
+
+// eval returns the value of an expression, in which arguments[i] are the arguments.
+func (f *firefox) eval(expression string, arguments ...any) any {
+	var result struct{ Value any }
+	f.call("WebDriver:ExecuteScript", fields{"script": "return " + expression, "args": append([]any{}, arguments...)}, &result)
+	return result.Value
+}
+
+func (f *firefox) wait(expression string, arguments ...any) {
+	f.until(fmt.Sprint(expression, arguments), func() bool { return f.eval("!!("+expression+")", arguments...) == true })
+}
+
+// element waits for the element that an expression gives, and returns its reference.
+func (f *firefox) element(expression string, arguments ...any) any {
+	f.wait(expression, arguments...)
+	return f.eval(expression, arguments...).(fields)["element-6066-11e4-a52e-4f735466cecf"]
+}
+
+func (f *firefox) click(selector, text string) {
+	const find = "[...document.querySelectorAll(arguments[0])].find(element => element.checkVisibility() && element.textContent.includes(arguments[1]))"
+	f.call("WebDriver:ElementClick", fields{"id": f.element(find, selector, text)}, nil)
+}
+
+// choose gives files to #open-files. Marionette cannot choose a folder.
+func (f *firefox) choose(paths ...string) {
+	f.eval(`performance.clearMarks("tfloupe:ready")`)
+	f.call("WebDriver:ElementSendKeys", fields{"id": f.element(`document.getElementById("open-files")`), "text": strings.Join(paths, "\n")}, nil)
+	f.wait(`performance.getEntriesByName("tfloupe:ready").length`)
+}

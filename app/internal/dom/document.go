@@ -78,6 +78,7 @@ func (d *Document) Flush() {
 		body.Call("setAttribute", "data-state", d.frame.State)
 	}
 	body.Call("toggleAttribute", "data-model", d.frame.HasModel)
+	body.Call("toggleAttribute", "data-waiting", d.frame.Waiting)
 	if document.Get("title").String() != d.frame.Title {
 		document.Set("title", d.frame.Title)
 	}

@@ -112,8 +112,7 @@ func (p *Page) send(a *ask) {
 	a.cancel = func() { cancelled = true; cancel() }
 }
 
-// IsWaiting reports whether a question is still unanswered.
-func (p *Page) IsWaiting() bool {
+func (p *Page) isWaiting() bool {
 	for _, a := range p.asks {
 		if a.cancel != nil {
 			return true

@@ -35,6 +35,7 @@ func (p *Page) Render() *Frame {
 	p.renderRegion("status", p.statusLine)
 	p.renderRegion("help", p.help)
 	p.sendAsks()
+	p.frame.Waiting = p.isWaiting()
 	return p.frame
 }
 

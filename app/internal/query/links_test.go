@@ -1,0 +1,60 @@
+package query_test
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/view/viewtest"
+)
+
+func TestEveryStopOfAWeightLeadsBackToItsKey(t *testing.T) {
+	const keyStop = 4
+	for model, stopsWanted := range map[string]int{"keras_cnn/model": 6, "tf114_rnn/model": 5} {
+		s := viewtest.Open(t, "corpus/generated/"+model).Scope()
+		read, err := s.VariablesOf(t.Context(), query.SignatureRef(s.Meta.PublicSignatures()[0].Key))
+		if err != nil || len(read) == 0 {
+			t.Fatal(model, read, err)
+		}
+		key := query.KeyRef(read[0].Key)
+		stops, _ := query.Links.Answer(t.Context(), s, key)
+		linked := slices.DeleteFunc(slices.Clone(stops), func(stop query.Stop) bool { return stop.Ref.IsZero() })
+		if len(linked) != stopsWanted {
+			t.Fatalf("%s: %+v", model, stops)
+		}
+		for _, stop := range linked[1:] {
+			if back, err := query.Links.Answer(t.Context(), s, stop.Ref); err != nil || back[keyStop].Ref != key {
+				t.Errorf("%s: from %s: %+v, %v", model, stop.Label, back, err)
+			}
+		}
+	}
+}
+
+func TestARefKeepsBytesThatAreNotUTF8(t *testing.T) {
+	sent, received := query.Ref{Kind: query.KindKey, Name: "a\xff&b=;", In: "%"}, query.Ref{}
+	encoded, _ := json.Marshal(sent)
+	if err := json.Unmarshal(encoded, &received); err != nil || received != sent {
+		t.Errorf("got %q, %v", received, err)
+	}
+}
+
+func TestSearchPutsWholeNamesFirst(t *testing.T) {
+	names := []string{"a/Conv/bias", "b/conv", "ÉCONV_1", "CONV", "other"}
+	index, _ := query.NewTextIndex(t.Context(), len(names), func(i int, to []string) []string { return append(to, names[i]) })
+	if best, total := index.Best("conv", 3); total != 4 || !slices.Equal(best, []int32{3, 1, 0}) {
+		t.Errorf("got %v of %d", best, total)
+	}
+	if matches := index.Match(" é  _1 "); !slices.Equal(matches, []int32{2}) {
+		t.Errorf("got %v", matches)
+	}
+}
+
+func TestNumbersSortByValue(t *testing.T) {
+	want := []string{"a", "a1", "a2/x", "a10", "a10/x", "a11", "a100", "b"}
+	got := slices.Clone(want)
+	slices.Reverse(got)
+	if slices.SortFunc(got, query.CompareNaturally); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}

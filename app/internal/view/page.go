@@ -120,7 +120,7 @@ type Frame struct {
 	State    string // for body[data-state]
 	Title    string
 	HasModel bool
-	Waiting bool // for an answer
+	Waiting  bool // for an answer
 	Regions  []Region
 	Handlers map[string]Handler // by the value of a data-on-EVENT attribute
 	Props    map[string]any     // of widgets, by the id of their element

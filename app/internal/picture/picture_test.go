@@ -1,0 +1,101 @@
+package picture
+
+import (
+	"encoding/xml"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// column is a chain of ops, 60 pixels apart.
+func column(count int) *Picture {
+	p := &Picture{Width: 200, Height: 60 * count}
+	for i := range count {
+		p.Boxes = append(p.Boxes, Box{
+			Rect: Rect{0, 60 * i, 200, 40}, ID: i, Parent: None, Title: "title",
+			Chips: []Chip{{X: 10, Y: 20, Width: 50, Text: "chip"}}, Labels: []Label{{100, "label"}},
+		})
+		if i > 0 {
+			p.Edges = append(p.Edges, Edge{From: i - 1, To: i, Points: []int{100, 60*i - 20, 100, 60 * i}})
+		}
+	}
+	return p
+}
+
+func texts(t *testing.T, svg string) []string {
+	var parsed struct {
+		Texts []string `xml:"g>text"`
+	}
+	if err := xml.Unmarshal([]byte(svg), &parsed); err != nil {
+		t.Fatal(err)
+	}
+	return parsed.Texts
+}
+
+func TestOnlyWhatIsInViewIsDrawn(t *testing.T) {
+	svg := column(1000).SVG(Shot{Area: Rect{0, 6000, 200, 120}, Zoom: 1, Selected: None})
+	if strings.Count(svg, "data-box") != 2 || !strings.Contains(svg, `data-box="101"`) || len(svg) > 3000 {
+		t.Error(svg)
+	}
+}
+
+func TestZoomingOutDropsShapesThenChips(t *testing.T) {
+	p := column(1)
+	for zoom, want := range map[float64][]string{1: {"title", "chip", "label"}, 0.5: {"title", "chip"}, 0.3: {"title"}, 0.1: nil} {
+		if got := texts(t, p.SVG(Shot{Area: p.Bounds(), Zoom: zoom})); !slices.Equal(got, want) {
+			t.Errorf("at %v: %q", zoom, got)
+		}
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	p := column(1)
+	p.Boxes[0].Title = Shorten("</text><a href='x'>&\x00\xff", 40)
+	if got := texts(t, p.SVG(Shot{Area: p.Bounds(), Zoom: 1}))[0]; got != "</text><a href='x'>&\uFFFD\uFFFD" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestShortenKeepsBothEnds(t *testing.T) {
+	if got := Shorten("äbcdefghijklmnö", 7); got != "äbc…mnö" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAtFindsBoxesAndChips(t *testing.T) {
+	for point, want := range map[[2]int][2]int{{20, 85}: {1, 0}, {150, 85}: {1, None}, {20, 50}: {None, None}} {
+		if box, chip := column(3).At(point[0], point[1]); [2]int{box, chip} != want {
+			t.Errorf("at %v: box %d, chip %d", point, box, chip)
+		}
+	}
+}
+
+func TestCameraBeginsReadable(t *testing.T) {
+	c := Camera{Width: 800, Height: 600}
+	small, long := column(5), column(500)
+	if c.Begin(small); c.Zoom != 1 || !c.Area().Contains(small.Bounds()) {
+		t.Errorf("a small picture: %+v", c)
+	}
+	if c.Begin(long); c.Zoom != 1 || !c.Area().Contains(long.Boxes[0].Rect) {
+		t.Errorf("a long picture: %+v", c)
+	}
+}
+
+func TestZoomKeepsThePointerStill(t *testing.T) {
+	c := Camera{X: 30, Y: 500, Zoom: 1, Width: 800, Height: 600}
+	c.ZoomTo(column(500), 100, 200, 100)
+	if x, y := c.ToScreen(230, 600); c.Zoom != maxZoom || math.Hypot(x-200, y-100) > 1e-6 {
+		t.Errorf("the point is at %v, %v with %+v", x, y, c)
+	}
+}
+
+func TestShowMovesOnlyWhenItMust(t *testing.T) {
+	p, start := column(500), Camera{X: -300, Zoom: 1, Width: 800, Height: 600}
+	for box, stays := range map[int]bool{3: true, 10: false, 400: false} {
+		c := start
+		if c.Show(p.Boxes[box].Rect); !c.Area().Contains(p.Boxes[box].Rect) || (c == start) != stays {
+			t.Errorf("box %d: %+v", box, c)
+		}
+	}
+}

@@ -62,15 +62,20 @@ func (d *download) commit() error {
 	if _, err := await(file.Call("slice", -1).Call("arrayBuffer")); err != nil {
 		return err
 	}
+	Download(d.name, file)
+	d.discard()
+	return nil
+}
+
+// Download hands a Blob to the user as a file.
+func Download(fileName string, file js.Value) {
 	url := global.Get("URL").Call("createObjectURL", file)
 	link := global.Get("document").Call("createElement", "a")
 	link.Set("href", url)
-	link.Set("download", d.name)
+	link.Set("download", fileName)
 	link.Call("click")
-	d.discard()
 	// No event says when the browser has taken the file.
 	time.AfterFunc(time.Minute, func() { global.Get("URL").Call("revokeObjectURL", url) })
-	return nil
 }
 
 func (d *download) discard() { d.parts.Set("length", 0) }

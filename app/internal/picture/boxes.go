@@ -116,6 +116,8 @@ func (w *pen) chip(r Rect, chip Chip) {
 		fill, stroke, ink = "hit", "warning", "text"
 	case chip.Kind == Weight:
 		fill, stroke, ink = "hover", "", "text"
+	case chip.Kind == Missing:
+		stroke, ink = "error", "error"
 	case chip.Kind == Body:
 		fill, stroke, ink = "selected", "", "accent"
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 // Sizes that both placing and drawing need.
@@ -64,7 +66,7 @@ func (f Font) Width(text string) int {
 // Shorten cuts the middle out of text that is longer than limit characters,
 // and replaces what can be neither shown nor written as XML.
 func Shorten(text string, limit int) string {
-	if utf8.RuneCountInString(text) > limit {
+	if text = plain.Text(text); utf8.RuneCountInString(text) > limit {
 		runes := []rune(text)
 		text = string(runes[:limit/2]) + "…" + string(runes[len(runes)-(limit-1)/2:])
 	}

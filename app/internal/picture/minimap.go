@@ -43,7 +43,7 @@ func (p *Picture) Minimap(width, height, selected int, palette Palette) string {
 	for _, color := range []string{"edge", "text", "warning", "accent"} {
 		layer(color, "", byColor[color])
 	}
-	w.WriteString("</svg>")
+	w.WriteString(svgEnd)
 	return w.String()
 }
 

@@ -56,8 +56,9 @@ type ChipKind uint8
 const (
 	Weight ChipKind = iota
 	Constant
-	Body  // a function that the node runs
-	Count // several chips that are not shown
+	Body    // a function that the node runs
+	Missing // an input that names nothing
+	Remark
 )
 
 // A Chip is a variable, constant or body, shown on the box that uses it.
@@ -99,6 +100,16 @@ func (r Rect) Contains(s Rect) bool {
 func (r Rect) Grow(margin int) Rect {
 	return Rect{r.X - margin, r.Y - margin, r.Width + 2*margin, r.Height + 2*margin}
 }
+
+// Within is the part of r that lies in s. If there is none, it is a line on the border of s.
+func (r Rect) Within(s Rect) Rect {
+	clip := func(n, first, length int) int { return min(max(n, first), first+length) }
+	x, y := clip(r.X, s.X, s.Width), clip(r.Y, s.Y, s.Height)
+	return Rect{x, y, clip(r.X+r.Width, s.X, s.Width) - x, clip(r.Y+r.Height, s.Y, s.Height) - y}
+}
+
+// Extent is Bounds with a margin, which holds all that is painted.
+func (p *Picture) Extent() Rect { return p.Bounds().Grow(screenMargin) }
 
 // Bounds is the area that the picture covers.
 func (p *Picture) Bounds() Rect { return Rect{0, 0, p.Width, p.Height} }

@@ -25,7 +25,7 @@ func column(count int) *Picture {
 
 func texts(t *testing.T, svg string) []string {
 	var parsed struct {
-		Texts []string `xml:"g>text"`
+		Texts []string `xml:"g>g>text"`
 	}
 	if err := xml.Unmarshal([]byte(svg), &parsed); err != nil {
 		t.Fatal(err)
@@ -52,7 +52,7 @@ func TestZoomingOutDropsShapesThenChips(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	p := column(1)
 	p.Boxes[0].Title = Shorten("</text><a href='x'>&\x00\xff", 40)
-	if got := texts(t, p.SVG(Shot{Area: p.Bounds(), Zoom: 1}))[0]; got != "</text><a href='x'>&\uFFFD\uFFFD" {
+	if got := texts(t, p.SVG(Shot{Area: p.Bounds(), Zoom: 1}))[0]; got != "</text><a href='x'>&\\x00\\xff" {
 		t.Errorf("got %q", got)
 	}
 }

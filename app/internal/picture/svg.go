@@ -11,7 +11,7 @@ type Palette map[string]string
 
 // Colors names what a Palette holds, as the stylesheet does.
 var Colors = []string{
-	"bg", "panel", "hover", "selected", "hit", "line", "edge", "text", "muted", "accent", "warning",
+	"bg", "panel", "hover", "selected", "hit", "line", "edge", "text", "muted", "accent", "warning", "error",
 	"op-other", "op-linear", "op-activation", "op-normalization", "op-reduction", "op-arithmetic", "op-control", "op-input",
 }
 
@@ -33,8 +33,10 @@ const (
 
 const (
 	sansFamily = "system-ui,sans-serif"
-	monoFamily = "ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace"
+	monoFamily = "ui-monospace,'SF Mono','JetBrains Mono','Cascadia Mono',Menlo,Consolas,'DejaVu Sans Mono',monospace"
 )
+
+const svgEnd = "</g></svg>"
 
 // A pen writes SVG. It uses attributes and no styles, so that the result works in any editor.
 type pen struct {
@@ -58,7 +60,7 @@ func (p *Picture) SVG(shot Shot) string {
 	for _, i := range seen {
 		w.box(&p.Boxes[i], i == w.Selected)
 	}
-	w.WriteString("</svg>")
+	w.WriteString(svgEnd)
 	return w.String()
 }
 
@@ -80,7 +82,7 @@ func (b *Box) reach() Rect {
 
 func (w *pen) begin() {
 	a := w.Area
-	w.WriteString(`<svg xmlns="http://www.w3.org/2000/svg" preserveAspectRatio="none" fill="none" font-family="` + sansFamily + `" viewBox="`)
+	w.WriteString(`<svg xmlns="http://www.w3.org/2000/svg" fill="none" font-family="` + sansFamily + `" viewBox="`)
 	w.numbers(a.X, a.Y, a.Width, a.Height)
 	w.WriteByte('"')
 	w.decimal("width", float64(a.Width)*w.Zoom)
@@ -90,6 +92,7 @@ func (w *pen) begin() {
 	if w.Opaque {
 		w.rect(a, 0, "bg", "")
 	}
+	w.WriteString(`<g transform="translate(.5 .5)">`) // so that a line fills one row of pixels
 }
 
 // hairline is the width of a line, which stays visible however far out the view is.

@@ -87,11 +87,18 @@ func (p *Picture) sibling(box int, direction Direction) int {
 	return None
 }
 
+// Handle is the heading of an open scope, which At gives in place of a chip.
+const Handle = -2
+
 // At finds what lies under a point: the innermost box, and the chip on it. Either may be None.
 func (p *Picture) At(x, y int) (box, chip int) {
 	point := Rect{x, y, 0, 0}
 	for i := len(p.Boxes) - 1; i >= 0; i-- {
-		if b := &p.Boxes[i]; b.Contains(point) {
+		switch b := &p.Boxes[i]; {
+		case !b.Contains(point):
+		case b.Kind == Open && y < b.Y+RowHeight:
+			return i, Handle
+		default:
 			return i, slices.IndexFunc(b.Chips, func(c Chip) bool { return b.chipRect(c).Contains(point) })
 		}
 	}

@@ -1,11 +1,11 @@
 package scene
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 const (
@@ -39,7 +39,7 @@ func (s *Scene) summarize(item int) *summary {
 		return known
 	}
 	sum, counts, weights := &summary{}, map[string]int{}, map[string]bool{}
-	for _, node := range s.nodesOf(item) {
+	for _, node := range s.NodesOf(item) {
 		counts[s.graph.Nodes[node].Op]++
 		for _, chip := range s.graph.Nodes[node].Chips {
 			if chip.Kind == picture.Weight && !weights[chip.Name] {
@@ -88,7 +88,7 @@ func (s *Scene) nodeBox(item int) picture.Box {
 	b.Title, b.Category = picture.Shorten(node.Op, maxTitleRunes), ops.CategoryOf(node.Op)
 	b.Note = picture.Shorten(noteOf(s.titles[item], node.Op), maxNoteRunes)
 	b.Width = max(opWidth, picture.OpIndent+picture.TitleFont.Width(b.Title)+textGap+picture.NoteFont.Width(b.Note)+picture.Padding)
-	addChips(&b, node.Chips)
+	s.addChips(&b, node.Chips)
 	return b
 }
 
@@ -101,14 +101,13 @@ func noteOf(title, op string) string {
 	return title
 }
 
-func addChips(b *picture.Box, chips []Chip) {
-	if len(chips) > maxChips {
-		more := Chip{Kind: picture.Count, Text: strconv.Itoa(len(chips)-maxChips+1) + " more"}
-		chips = append(chips[:maxChips-1:maxChips-1], more)
-	}
+func (s *Scene) addChips(b *picture.Box, chips []Chip) {
 	x := 0
-	for i, chip := range chips {
-		text := picture.Shorten(chip.Text, maxTitleRunes)
+	for i, chip := range chips[:min(len(chips), maxChips)] {
+		text := picture.Shorten(s.graph.ChipText(b.ID, i), maxTitleRunes)
+		if i == maxChips-1 && len(chips) > maxChips {
+			text, chip.Kind = plain.Number(len(chips)-i)+" more", picture.Remark
+		}
 		width := picture.SmallFont.Width(text) + 2*picture.ChipPadding
 		if i == 0 || x+width > max(chipRowWidth, b.Width-picture.Padding) {
 			x, b.Height = picture.OpIndent-2, b.Height+picture.ChipHeight+chipGap
@@ -123,10 +122,10 @@ func addChips(b *picture.Box, chips []Chip) {
 func (s *Scene) scopeBox(item int, open bool) picture.Box {
 	sum := s.summarize(item)
 	b := picture.Box{ID: item, Kind: picture.Closed, Name: s.scope(item).name, Category: sum.category}
-	b.Title, b.Note = picture.Shorten(s.titles[item], maxTitleRunes), counted(int64(len(s.nodesOf(item))), "node")
+	b.Title, b.Note = picture.Shorten(s.titles[item], maxTitleRunes), plain.Count(len(s.NodesOf(item)), "node")
 	if open {
 		if b.Kind = picture.Open; sum.parameters > 0 {
-			b.Note += ", " + counted(sum.parameters, "parameter")
+			b.Note += ", " + plain.Count(sum.parameters, "parameter")
 		}
 		return b
 	}
@@ -135,23 +134,11 @@ func (s *Scene) scopeBox(item int, open bool) picture.Box {
 	}
 	b.Width = picture.ScopeIndent + picture.NameFont.Width(b.Title) + textGap + picture.NoteFont.Width(b.Note) + picture.Padding
 	if sum.weights > 0 {
-		text := counted(int64(sum.weights), "weight")
+		text := plain.Count(sum.weights, "weight")
 		width := picture.SmallFont.Width(text) + 2*picture.ChipPadding
 		b.Chips = []picture.Chip{{Y: (picture.RowHeight - picture.ChipHeight) / 2, Width: width, Kind: picture.Weight, Text: text}}
 		b.Width += width + chipGap
 	}
 	b.Width, b.Height = max(b.Width, scopeWidth), picture.RowHeight
 	return b
-}
-
-// counted writes "1 node" or "1,024 nodes".
-func counted(n int64, noun string) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	if n != 1 {
-		noun += "s"
-	}
-	return digits + " " + noun
 }

@@ -69,7 +69,7 @@ func (d *drawing) showScopes(open []int) {
 				child.inside, d.open = newLevel(), append(d.open, child)
 				continue
 			}
-			for _, node := range d.nodesOf(item) {
+			for _, node := range d.NodesOf(item) {
 				d.boxOf[node] = child
 			}
 		}

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
@@ -12,13 +13,12 @@ type Hit struct {
 	Chip int // or picture.None
 }
 
-// Find lists the nodes whose name or op holds text, and the chips whose name does, from the
-// graph's inputs to its outputs. Case does not matter.
-func (s *Scene) Find(text string) []Hit {
-	if text == "" {
+// Find lists the nodes whose name or op holds all the words, and the chips whose name does, from
+// the graph's inputs to its outputs. The words must be in lower case, and match in any.
+func (s *Scene) Find(words []string) []Hit {
+	if len(words) == 0 {
 		return nil
 	}
-	text = strings.ToLower(text)
 	if s.folded == nil {
 		s.eachTarget(func(hit Hit) {
 			node := &s.graph.Nodes[hit.Node]
@@ -32,7 +32,7 @@ func (s *Scene) Find(text string) []Hit {
 	var hits []Hit
 	next := 0
 	s.eachTarget(func(hit Hit) {
-		if strings.Contains(s.folded[next], text) {
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(s.folded[next], word) }) {
 			hits = append(hits, hit)
 		}
 		next++
@@ -49,14 +49,14 @@ func (s *Scene) eachTarget(visit func(Hit)) {
 	}
 }
 
-// Trace marks an item's nodes, and all that feed them (Up) or that they feed (Down).
-func (s *Scene) Trace(item int, direction picture.Direction) []bool {
+// Trace marks an item's nodes, and all that feed them (Up) or that they feed (Down), which it counts.
+func (s *Scene) Trace(item int, direction picture.Direction) (traced []bool, reached int) {
 	edges, far := s.incoming, func(e *Edge) int { return e.From }
 	if direction == picture.Down {
 		edges, far = edgesBy(s.graph, far), func(e *Edge) int { return e.To }
 	}
-	traced := make([]bool, len(s.graph.Nodes))
-	queue := append([]int(nil), s.nodesOf(item)...)
+	traced = make([]bool, len(s.graph.Nodes))
+	queue := append([]int(nil), s.NodesOf(item)...)
 	for _, node := range queue {
 		traced[node] = true
 	}
@@ -67,5 +67,5 @@ func (s *Scene) Trace(item int, direction picture.Direction) []bool {
 			}
 		}
 	}
-	return traced
+	return traced, len(queue) - len(s.NodesOf(item))
 }

@@ -14,8 +14,9 @@ import (
 type Graph struct {
 	Nodes []Node
 	Edges []Edge
-	// Label gives the shape of a node's output, or "". It is asked only for edges that are drawn.
-	Label func(node, output int) string
+	// These word what is drawn, and only that: the shape on an edge, which may be "", and a chip.
+	EdgeText func(edge int) string
+	ChipText func(node, chip int) string
 }
 
 // A Node is an op, or a port of the graph.
@@ -30,7 +31,6 @@ type Node struct {
 type Chip struct {
 	Kind       picture.ChipKind
 	Name       string // in full; weights of one name count once
-	Text       string
 	Parameters int64 // of a weight
 }
 
@@ -102,12 +102,23 @@ func (s *Scene) scope(item int) *scope {
 	return &s.scopes[item-s.root()]
 }
 
-// nodesOf lists the nodes that an item is or holds.
-func (s *Scene) nodesOf(item int) []int {
+// NodesOf lists the nodes that an item is or holds.
+func (s *Scene) NodesOf(item int) []int {
 	if s.isNode(item) {
 		return []int{item}
 	}
 	return s.nodes[s.scope(item).first:s.scope(item).end]
+}
+
+// Has says whether an ID is that of a node or scope.
+func (s *Scene) Has(item int) bool { return item >= 0 && item < len(s.parents) && item != s.root() }
+
+// ScopeNamed finds a scope or section by its full name, or gives picture.None.
+func (s *Scene) ScopeNamed(name string) int {
+	if i := slices.IndexFunc(s.scopes, func(scope scope) bool { return scope.name == name }); i > 0 {
+		return s.root() + i
+	}
+	return picture.None
 }
 
 // Outer is the scope that holds every op, if there is one. It is always open, and has no frame.
@@ -128,7 +139,7 @@ func (s *Scene) FirstOpen() []int {
 	var open []int
 	for parent := s.root(); ; {
 		scopes := slices.DeleteFunc(slices.Clone(s.scope(parent).children), s.isNode)
-		if len(scopes) != 1 || 2*len(s.nodesOf(scopes[0])) < len(s.nodesOf(parent)) {
+		if len(scopes) != 1 || 2*len(s.NodesOf(scopes[0])) < len(s.NodesOf(parent)) {
 			return open
 		}
 		parent, open = scopes[0], append(open, scopes[0])

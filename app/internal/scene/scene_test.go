@@ -14,11 +14,12 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/picture/picturetest"
 )
 
-func label(node, _ int) string { return strings.Repeat("[-1, 8]", node%4) }
+func edgeText(edge int) string { return strings.Repeat("[-1, 8]", edge%4) }
+func chipText(_, _ int) string { return "w [2, 600]" }
 
 // chain joins ops of the given names in order. A name may end in ":Op".
 func chain(names ...string) Graph {
-	g := Graph{Label: label}
+	g := Graph{EdgeText: edgeText, ChipText: chipText}
 	for i, name := range names {
 		name, op, _ := strings.Cut(name, ":")
 		g.Nodes = append(g.Nodes, Node{Name: name, Op: op})
@@ -66,13 +67,13 @@ func words(p *picture.Picture) []string {
 }
 
 func randomGraph(t *rapid.T) Graph {
-	g := Graph{Label: label}
+	g := Graph{EdgeText: edgeText, ChipText: chipText}
 	parts := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "a_long_scope_name", ""}), 1, 4)
 	for range rapid.IntRange(1, 40).Draw(t, "nodes") {
 		g.Nodes = append(g.Nodes, Node{
 			Name: strings.Join(parts.Draw(t, "name"), "/"), Op: "Relu",
 			Kind:  rapid.SampledFrom([]picture.Kind{picture.Op, picture.Op, picture.Op, picture.Input, picture.Output}).Draw(t, "kind"),
-			Chips: slices.Repeat([]Chip{{Text: "kernel [3, 3]"}}, rapid.IntRange(0, 8).Draw(t, "chips")),
+			Chips: slices.Repeat([]Chip{{}}, rapid.IntRange(0, 8).Draw(t, "chips")),
 		})
 	}
 	node := rapid.IntRange(0, len(g.Nodes)-1)
@@ -125,7 +126,7 @@ func checkEdges(t rapid.TB, s *Scene, p *picture.Picture) {
 
 func TestScopes(t *testing.T) {
 	g := chain("m/conv/Conv2D:Conv2D", "m/conv/add:BiasAdd", "m/act/Relu:Relu", "m/a/b/x:Mul", "m/a/b/y:Mul", "m/loop:Neg", "m/loop/z:Neg")
-	g.Nodes[0].Chips = []Chip{{Name: "w", Text: "w [2, 600]", Parameters: 1200}}
+	g.Nodes[0].Chips = []Chip{{Name: "w", Parameters: 1200}}
 	g.Nodes[1].Chips = g.Nodes[0].Chips
 	s := mustNew(t, g)
 	want := []string{"conv|Conv2D|1 weight", "Relu|act", "a/b|2 nodes", "loop|2 nodes"}
@@ -185,7 +186,8 @@ func TestHitsAndTracesShowOnClosedScopes(t *testing.T) {
 	g := chain("a/1", "a/2", "b/1", "b/Kernel_op", "c/1", "c/2")
 	g.Nodes[1].Chips = []Chip{{Name: "a/kernel"}}
 	s := mustNew(t, g)
-	p := mustDraw(t, s, View{Hits: s.Find("KERNEL"), Traced: s.Trace(2, picture.Up)})
+	traced, _ := s.Trace(2, picture.Up)
+	p := mustDraw(t, s, View{Hits: s.Find([]string{"nel", "ker"}), Traced: traced})
 	a, b, c := p.Boxes[0], p.Boxes[1], p.Boxes[2]
 	if a.Hit || !a.Chips[0].Hit || !b.Hit || c.Hit {
 		t.Errorf("hits: %+v", p.Boxes)
@@ -193,8 +195,8 @@ func TestHitsAndTracesShowOnClosedScopes(t *testing.T) {
 	if !a.Traced || !b.Traced || c.Traced || !p.Edges[0].Traced || p.Edges[1].Traced {
 		t.Errorf("trace: %+v", p)
 	}
-	if diff := cmp.Diff([]bool{false, false, false, true, true, true}, s.Trace(3, picture.Down)); diff != "" {
-		t.Error(diff)
+	if traced, reached := s.Trace(3, picture.Down); reached != 2 || !slices.Equal(traced, []bool{false, false, false, true, true, true}) {
+		t.Errorf("reached %d: %v", reached, traced)
 	}
 }
 

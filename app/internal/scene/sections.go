@@ -63,14 +63,14 @@ func (s *Scene) cutScope(parent int, places []int) {
 }
 
 func (s *Scene) addSection(parent int, title string, members []int) int {
-	item := s.addScope(parent, title, title)
+	item := s.addScope(parent, strings.TrimPrefix(s.scope(parent).name+"/"+title, "/"), title)
 	section := s.scope(item)
 	section.children, section.isSection = members, true
 	// Until the nodes are numbered anew, the section's range is a copy at the end.
 	section.first = len(s.nodes)
 	for _, member := range members {
 		s.parents[member] = item
-		s.nodes = append(s.nodes, s.nodesOf(member)...)
+		s.nodes = append(s.nodes, s.NodesOf(member)...)
 	}
 	section.end = len(s.nodes)
 	return item
@@ -81,7 +81,7 @@ func (s *Scene) addSection(parent int, title string, members []int) int {
 func (s *Scene) lineUp(items, places []int) (sorted, spanning []int) {
 	eachNode := func(visit func(place, node int)) {
 		for place, item := range items {
-			for _, node := range s.nodesOf(item) {
+			for _, node := range s.NodesOf(item) {
 				visit(place, node)
 			}
 		}

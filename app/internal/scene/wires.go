@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 // maxSignals is how many tensors leave a box at ports of their own. More leave as one.
@@ -12,7 +13,7 @@ const maxSignals = 4
 // A signal is what leaves a box at one port: a tensor, all of its many tensors, or control.
 type signal struct {
 	from         *shown
-	node, output int
+	edge, output int // the first edge that carries it
 	tensors      int
 	control      bool
 	back         bool
@@ -46,7 +47,7 @@ func (d *drawing) gatherWires(traced []bool) {
 		}
 		crossing = append(crossing, e)
 		if t := tensorOf(e); signals[t] == nil {
-			signals[t] = &signal{from: from, node: e.From, output: e.Output, tensors: 1, control: e.Output == Control, back: e.Back}
+			signals[t] = &signal{from: from, edge: i, output: e.Output, tensors: 1, control: e.Output == Control, back: e.Back}
 			from.signals = append(from.signals, signals[t])
 		}
 	}
@@ -92,9 +93,9 @@ func (d *drawing) addPorts(s *shown) {
 	}
 	b, x, spread := &s.box, 0, 0
 	for _, sig := range s.signals {
-		text := counted(int64(sig.tensors), "tensor")
+		text := plain.Count(sig.tensors, "tensor")
 		if sig.tensors == 1 {
-			text = picture.Shorten(d.graph.Label(sig.node, sig.output), maxLabelRunes)
+			text = picture.Shorten(d.graph.EdgeText(sig.edge), maxLabelRunes)
 		}
 		if text != "" {
 			b.Labels = append(b.Labels, picture.Label{X: x + picture.LabelIndent, Text: text})

@@ -23,7 +23,7 @@ type save struct {
 // Save downloads an export from a handler. Its progress, Cancel and any failure show under the
 // tabs. The estimated size, which may be 0, decides whether the file is streamed to the disk.
 func Save[P any](p *Page, fileName string, estimatedSize int64, export *query.Export[P], params P) {
-	s := &save{fileName: safeFileName(fileName)}
+	s := &save{fileName: SafeFileName(fileName)}
 	p.saves = append(p.saves, s)
 	s.cancel = p.worker.SaveSized(estimatedSize, s.fileName, export.Name, encodeRequest(p, params), func(update progress.Update) {
 		s.progress = update
@@ -40,7 +40,8 @@ func (p *Page) forget(s *save) {
 	p.saves = slices.DeleteFunc(p.saves, func(other *save) bool { return other == s })
 }
 
-func safeFileName(name string) string {
+// SafeFileName makes a name from a model fit for a file.
+func SafeFileName(name string) string {
 	const maxLength = 120
 	safe := []rune(strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '-' {

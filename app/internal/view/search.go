@@ -108,7 +108,13 @@ func (p *Page) searchOptions(group query.HitGroup, typed string) []searchOption 
 	}
 	if tab := findTab(group.Tab); group.Total > len(group.Hits) && tab != nil && tab.Filter != nil {
 		content := h.Span(h.Class("accent"), g.Text("List all "+plain.Number(group.Total)+" in "+tab.Title))
-		options = append(options, searchOption{content, func() { tab.Filter(p, typed); p.Go(p.route.Tab(tab.ID)) }})
+		options = append(options, searchOption{content, func() { p.ListIn(tab.ID, typed) }})
 	}
 	return options
+}
+
+// ListIn goes to a tab that has a Filter, with everything listed that a search found.
+func (p *Page) ListIn(tab, typed string) {
+	findTab(tab).Filter(p, typed)
+	p.Go(p.route.Tab(tab))
 }

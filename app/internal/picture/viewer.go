@@ -1,0 +1,97 @@
+package picture
+
+// A Viewer is a camera that follows one graph from picture to picture. It can be told what to show
+// before it has that picture, or knows the size of the screen.
+type Viewer struct {
+	Camera
+	Picture *Picture // nil until the first one arrives
+	Cursor  int      // the ID of the selected box, or None
+
+	anchors []int // IDs; the first that is in both pictures stays still
+	wanted  bool  // the cursor has yet to be brought into view
+}
+
+// NewViewer returns a viewer with nothing to show.
+func NewViewer() *Viewer { return &Viewer{Cursor: None} }
+
+// Selected is the box at the cursor, or None.
+func (v *Viewer) Selected() int {
+	if v.Picture == nil {
+		return None
+	}
+	return v.Picture.Index(v.Cursor)
+}
+
+// Hold keeps a box still on screen when the next picture arrives.
+func (v *Viewer) Hold(id int) { v.anchors = []int{id} }
+
+// Seek moves the cursor, and brings it into view as soon as a picture has it.
+func (v *Viewer) Seek(id int) {
+	v.Cursor, v.wanted = id, true
+	v.settle()
+}
+
+// SetPicture replaces the picture. Unless a box is held, the one nearest to the middle stays still.
+func (v *Viewer) SetPicture(p *Picture) {
+	if p == v.Picture {
+		return
+	}
+	if v.Zoom > 0 {
+		for box := v.Nearest(); box != None; box = v.Picture.Boxes[box].Parent {
+			v.anchors = append(v.anchors, v.Picture.Boxes[box].ID)
+		}
+		for _, id := range v.anchors {
+			if before, after := v.Picture.Index(id), p.Index(id); before != None && after != None {
+				v.Follow(&v.Picture.Boxes[before], &p.Boxes[after])
+				break
+			}
+		}
+	}
+	v.Picture, v.anchors = p, nil
+	v.settle()
+}
+
+// Resize tells the viewer the size of the screen.
+func (v *Viewer) Resize(width, height float64) {
+	if v.Zoom > 0 {
+		v.Pan((width-v.Width)/2, 0)
+	}
+	v.Width, v.Height = width, height
+	v.settle()
+}
+
+func (v *Viewer) settle() {
+	if v.Picture == nil || v.Width == 0 || v.Height == 0 {
+		return
+	}
+	if v.Zoom == 0 {
+		v.Begin(v.Picture)
+	}
+	if box := v.Selected(); v.wanted && box != None {
+		v.Show(v.Picture.Boxes[box].Heading())
+		v.wanted = false
+	}
+}
+
+// Nearest is the box, other than an open scope, that is nearest to the middle of the screen.
+func (v *Viewer) Nearest() int {
+	x, y := v.ToPicture(v.Width/2, v.Height/2)
+	best, least := None, 0
+	for i := range v.Picture.Boxes {
+		b := &v.Picture.Boxes[i]
+		if distance := abs(b.X+b.Width/2-x) + abs(b.Y-y); b.Kind != Open && (best == None || distance < least) {
+			best, least = i, distance
+		}
+	}
+	return best
+}
+
+// ZoomBy changes the zoom around the selected box if that is in view, else around the middle.
+func (v *Viewer) ZoomBy(factor float64) {
+	x, y := v.Width/2, v.Height/2
+	if box := v.Selected(); box != None && v.Area().Contains(v.Picture.Boxes[box].Heading()) {
+		r := v.Picture.Boxes[box].Heading()
+		x, y = v.ToScreen(r.X+r.Width/2, r.Y)
+	}
+	v.ZoomTo(v.Picture, v.Zoom*factor, x, y)
+}

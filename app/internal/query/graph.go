@@ -1,0 +1,191 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/app/internal/scene"
+	"github.com/tfloupe/tfloupe/core/flow"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+)
+
+// DrawParams asks for the picture of a graph.
+type DrawParams struct {
+	Source GraphSource
+	Open   []int // the IDs of the open scopes; nil for those that start open
+	Find   string
+	Trace  *Trace
+}
+
+// A Trace lights all that feeds a box, or all that it feeds.
+type Trace struct {
+	ID        int
+	Direction picture.Direction
+}
+
+// A Drawing is a picture, and what its boxes stand for.
+type Drawing struct {
+	Source         GraphSource
+	Picture        *picture.Picture
+	Targets        map[int]Target // by ID, for each box but the scopes
+	Open           []int
+	Crumbs         []Crumb
+	Outer          string // the scope around every op
+	Nodes, Inlined int
+	Traced         int // nodes, beside those where the trace starts
+}
+
+// A Target is what a click on a node's box, or on one of its chips, leads to.
+type Target struct {
+	Ref    Ref
+	Chips  []Ref    `json:",omitempty"`
+	Bodies []string `json:",omitempty"` // their chips follow the others
+}
+
+// Draw lays out the open scopes of a graph.
+var Draw = Define("draw", func(ctx context.Context, s *Scope, params DrawParams) (Drawing, error) {
+	sh, err := s.sheet(ctx, params.Source)
+	if err != nil {
+		return Drawing{}, err
+	}
+	d := Drawing{
+		Source: params.Source, Open: params.Open, Targets: map[int]Target{},
+		Crumbs: sh.crumbs, Outer: sh.scene.Outer(), Nodes: len(sh.flow.Nodes), Inlined: sh.flow.Inlined,
+	}
+	if d.Open == nil {
+		d.Open = sh.scene.FirstOpen()
+	}
+	view := scene.View{Open: d.Open, Hits: s.hits(sh, params.Find)}
+	if trace := params.Trace; trace != nil && sh.scene.Has(trace.ID) {
+		view.Traced, d.Traced = sh.scene.Trace(trace.ID, trace.Direction)
+	}
+	if d.Picture, err = sh.scene.Draw(ctx, view); err != nil {
+		return Drawing{}, err
+	}
+	for _, box := range d.Picture.Boxes {
+		if !box.IsScope() {
+			d.Targets[box.ID] = sh.target(box.ID, len(box.Chips))
+		}
+	}
+	return d, nil
+})
+
+func (sh *sheet) target(node, chips int) Target {
+	target := Target{Ref: sh.nodeRef(node)}
+	for _, chip := range sh.flow.Nodes[node].Chips[:min(chips, len(sh.flow.Nodes[node].Chips))] {
+		target.Chips = append(target.Chips, originRef(chip.Origin))
+	}
+	for _, body := range sh.flow.Bodies(node) {
+		target.Bodies = append(target.Bodies, scene.BodyName(body))
+	}
+	return target
+}
+
+func originRef(origin flow.Origin) Ref {
+	if origin.Node == nil {
+		return Ref{}
+	}
+	return NodeRef(origin.Body.FunctionName(), origin.Node.Name)
+}
+
+// nodeRef names the signature's port or the stored node behind a box. A function's port stands for the function.
+func (sh *sheet) nodeRef(position int) Ref {
+	node := &sh.flow.Nodes[position]
+	if sh.signature != nil && node.Kind != flow.Op {
+		kind, ports := KindInput, sh.signature.Inputs
+		if node.Kind == flow.Output {
+			kind, ports = KindOutput, sh.signature.Outputs
+		}
+		if i := slices.IndexFunc(ports, func(port savedmodel.Port) bool {
+			return port.Key == node.Key || port.Encoding != savedmodel.Dense && strings.HasPrefix(node.Key, port.Key+".")
+		}); i >= 0 {
+			return Ref{kind, ports[i].Key, sh.signature.Key}
+		}
+	}
+	if function := sh.flow.Body.Function; function != nil && node.Kind != flow.Op {
+		return FunctionRef(function.Name)
+	}
+	return originRef(node.Origin)
+}
+
+// BoxParams names a box of a graph.
+type BoxParams struct {
+	Source GraphSource
+	Ref    Ref
+}
+
+// Contents sums up a scope.
+type Contents struct {
+	Nodes        int
+	Ops          []OpTally // the commonest
+	OpCount      int
+	Weights      []Hit // the first few, each with its type and shape
+	WeightCount  int
+	WeightValues int64
+}
+
+// An OpTally says how many nodes have an op.
+type OpTally struct {
+	graph.OpCount
+	Category ops.Category
+}
+
+// ScopeContents tells what a scope of a graph holds. It has no nodes if the graph lacks the scope.
+var ScopeContents = Define("scope contents", func(ctx context.Context, s *Scope, params BoxParams) (c Contents, _ error) {
+	const maxListed = 16
+	sh, err := s.sheet(ctx, params.Source)
+	if err != nil || sh.scene.ScopeNamed(params.Ref.Name) == picture.None {
+		return c, err
+	}
+	counts, seen := map[string]int{}, map[flow.Origin]bool{}
+	for _, node := range sh.scene.NodesOf(sh.scene.ScopeNamed(params.Ref.Name)) {
+		c.Nodes++
+		counts[cmp.Or(sh.flow.Nodes[node].Op, "port")]++
+		for _, chip := range sh.flow.Nodes[node].Chips {
+			if !chip.IsVariable || seen[chip.Origin] {
+				continue
+			}
+			dtype, shape := chip.Type()
+			values, _ := shape.Elements()
+			seen[chip.Origin], c.WeightValues = true, c.WeightValues+values
+			if c.WeightCount++; c.WeightCount <= maxListed {
+				c.Weights = append(c.Weights, Hit{originRef(chip.Origin), chip.Name, dtype.String() + " " + shape.String()})
+			}
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+	for _, op := range names[:min(len(names), maxListed)] {
+		c.Ops = append(c.Ops, OpTally{graph.OpCount{Op: op, Count: counts[op]}, ops.CategoryOf(op)})
+	}
+	c.OpCount = len(names)
+	return c, nil
+})
+
+// An XLAModule describes the program inside an XlaCallModule node.
+type XLAModule struct {
+	Size      int64
+	Version   int64
+	Platforms []string
+	Results   []string
+}
+
+// XLAModuleOf is nil for anything but an XlaCallModule node.
+var XLAModuleOf = Define("xla module", func(_ context.Context, s *Scope, ref Ref) (*XLAModule, error) {
+	body, position := s.Node(ref)
+	if body == nil || body.Nodes[position].Op != "XlaCallModule" {
+		return nil, nil
+	}
+	node := &body.Nodes[position]
+	module := &XLAModule{Size: int64(len(node.Attr("module").Text())), Version: node.Attr("version").Int(), Platforms: node.Attr("platforms").Texts()}
+	dtypes, shapes := node.Attr("Tout").DTypes(), node.Attr("Sout").Shapes()
+	for i := range min(len(dtypes), len(shapes)) {
+		module.Results = append(module.Results, dtypes[i].String()+" "+shapes[i].String())
+	}
+	return module, nil
+})

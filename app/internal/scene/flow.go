@@ -1,0 +1,138 @@
+package scene
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/core/flow"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// FromFlow words a model's graph. Nodes keep their positions, and so do their chips,
+// which are followed by one for each of the node's bodies.
+func FromFlow(f *flow.Graph) Graph {
+	edgeCount, chipCount := 0, 0
+	for i := range f.Nodes {
+		edgeCount, chipCount = edgeCount+len(f.Nodes[i].Inputs), chipCount+len(f.Nodes[i].Chips)
+	}
+	g := Graph{Nodes: make([]Node, len(f.Nodes)), Edges: make([]Edge, 0, edgeCount)}
+	carried, chips := make([]*flow.Edge, 0, edgeCount), make([]Chip, 0, chipCount)
+	for i := range f.Nodes {
+		node, first := &f.Nodes[i], len(chips)
+		chips = appendChips(chips, f, i)
+		g.Nodes[i] = Node{Name: node.Name, Op: node.Op, Chips: chips[first:]}
+		if node.Kind != flow.Op {
+			g.Nodes[i].Name, g.Nodes[i].Kind = node.Key, picture.Input
+			if node.Kind == flow.Output {
+				g.Nodes[i].Kind = picture.Output
+			}
+		}
+		for j := range node.Inputs {
+			in := &node.Inputs[j]
+			edge := Edge{From: int(in.From), Output: max(int(in.Output), 0), To: i, Back: strings.HasSuffix(f.Nodes[in.From].Op, "NextIteration")}
+			if in.Control {
+				edge.Output = Control
+			}
+			g.Edges, carried = append(g.Edges, edge), append(carried, in)
+		}
+	}
+	g.EdgeText = func(edge int) string { return carriedText(f, *carried[edge]) }
+	g.ChipText = func(node, chip int) string {
+		if own := f.Nodes[node].Chips; chip < len(own) {
+			return inputText(f, &f.Nodes[node], own[chip])
+		}
+		return g.Nodes[node].Chips[chip].Name
+	}
+	return g
+}
+
+func appendChips(chips []Chip, f *flow.Graph, position int) []Chip {
+	node := &f.Nodes[position]
+	for _, input := range node.Chips {
+		chip := Chip{Kind: picture.Constant, Name: input.Name}
+		if input.IsVariable {
+			_, shape := input.Type()
+			chip.Kind = picture.Weight
+			chip.Parameters, _ = shape.Elements()
+		}
+		chips = append(chips, chip)
+	}
+	for _, body := range f.Bodies(position) {
+		chips = append(chips, Chip{Kind: picture.Body, Name: BodyName(body) + " ›"})
+	}
+	for _, name := range node.Missing {
+		chips = append(chips, Chip{Kind: picture.Missing, Name: "missing: " + name})
+	}
+	if node.Op == "XlaCallModule" {
+		size := len(node.Origin.Node.Attr("module").Text())
+		chips = append(chips, Chip{Kind: picture.Remark, Name: "StableHLO program, " + plain.Bytes(int64(size))})
+	}
+	return chips
+}
+
+// BodyName is the part that a function plays, such as "then_branch", or its name where that says more.
+func BodyName(body graph.Call) string {
+	switch body.Attr {
+	case "", "f", "branches", "function_list":
+		return body.Function
+	}
+	return body.Attr
+}
+
+func carriedText(f *flow.Graph, edge flow.Edge) string {
+	switch fact := f.Carries(edge); {
+	case fact.Conflict:
+		return fact.Derived.String() + " but stored as " + fact.Stored.String()
+	case fact.DType == tensor.Resource || fact.DType == tensor.Variant:
+		return fact.DType.String() // the shape of a handle is not that of its contents
+	case fact.Shape != nil:
+		return fact.Shape.String()
+	}
+	return ""
+}
+
+// inputText is a short name with the shape of a weight, or with the value of a small constant.
+func inputText(f *flow.Graph, node *flow.Node, chip flow.Chip) string {
+	name := chip.Name[strings.LastIndexByte(chip.Name, '/')+1:]
+	// TensorFlow makes these names up, and the op's own word for the input says more.
+	if stem, _, _ := strings.Cut(name, "_"); !chip.IsVariable && (stem == "Const" || stem == "resource" || stem == "unknown") {
+		if slots := f.Body.Graph().InputSlots(node.Origin.Node); int(chip.Position) < len(slots) {
+			name = slots[chip.Position].Name
+		}
+	}
+	_, shape := chip.Type()
+	value := ""
+	if !chip.IsVariable {
+		value = valueText(chip.Origin.Node.Attr("value").Constant())
+	}
+	return picture.Shorten(name, 24) + cmp.Or(value, " "+shape.String())
+}
+
+// valueText spells a scalar or a few integers after "=". Anything else gives "".
+func valueText(constant graph.Constant) string {
+	const maxValues, maxText = 5, 16
+	count, known := constant.Shape.Elements()
+	isFewIntegers := len(constant.Shape) == 1 && count <= maxValues && (constant.DType == tensor.Int32 || constant.DType == tensor.Int64)
+	if !known || len(constant.Shape) > 0 && !isFewIntegers {
+		return ""
+	}
+	stored, err := constant.Tensor()
+	if err != nil {
+		return ""
+	}
+	values, err := stored.Values(0, int(count), maxText)
+	if err != nil {
+		return ""
+	}
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = value.String()
+	}
+	if isFewIntegers {
+		return " = [" + strings.Join(texts, ", ") + "]"
+	}
+	return " = " + strings.Join(texts, "")
+}

@@ -1,0 +1,173 @@
+package graph
+
+import (
+	"slices"
+	"strconv"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/core/plain"
+)
+
+func (t *tab) toolbar() g.Node {
+	mode := "computation"
+	if t.source.Stored {
+		mode = "stored"
+	}
+	modes := []view.Choice{{Value: "computation", Label: "Computation"}, {Value: "stored", Label: "As stored"}}
+	return view.Toolbar(t.picker(), t.crumbs(), t.Segments("View", mode, modes, t.setMode),
+		t.Button(t.collapse, h.Class("wide-only"), g.Text("Collapse all")), t.zoomControls(), t.exportMenu())
+}
+
+// setMode keeps a selected node in view, if the other mode draws it.
+func (t *tab) setMode(mode string) {
+	source := t.source.Outermost()
+	if source.Stored = mode == "stored"; source.Stored == t.source.Stored {
+		return
+	}
+	if ref := t.Selection(); ref.Kind == query.KindNode {
+		source.Function = ref.In
+	}
+	t.Go(t.routeTo(source))
+}
+
+func (t *tab) picker() g.Node {
+	source := t.source.Outermost()
+	if source.Stored {
+		names := view.Ask(t.Page, query.FunctionNames, query.None{}).Value
+		if source.Function != "" && !slices.Contains(names, source.Function) {
+			names = append(slices.Clip(names), source.Function)
+		}
+		return t.Select("Function", source.Function, append([]view.Choice{{Label: "Top level"}}, choices(names)...), func(name string) {
+			source.Function = name
+			t.Go(t.routeTo(source))
+		})
+	}
+	var signatures g.Node
+	if source.Signature != "" {
+		signatures = t.Select("Signature", source.Signature, choices(t.Meta().Signatures), func(key string) {
+			source.Signature = key
+			t.Go(t.routeTo(source))
+		})
+	}
+	return g.Group{signatures, t.outputsMenu()}
+}
+
+func choices(names []string) []view.Choice {
+	list := make([]view.Choice, len(names))
+	for i, name := range names {
+		list[i] = view.Choice{Value: name, Label: name}
+	}
+	return list
+}
+
+// crumbs lead back from a body, and from the selection to the scopes around it.
+func (t *tab) crumbs() g.Node {
+	var crumbs []g.Node
+	add := func(name string, action func()) {
+		crumbs = append(crumbs, h.Li(view.Icon("right"), t.Button(action, h.Class("link"), view.Name(name))))
+	}
+	if bodies := t.drawing.Crumbs; len(bodies) > 0 {
+		add("outermost graph", func() { t.leave("") })
+		for _, crumb := range bodies[:len(bodies)-1] {
+			add(crumb.Name, func() { t.leave(crumb.Bodies) })
+		}
+		crumbs = append(crumbs, h.Li(view.Icon("right"), h.Aria("current", "location"), view.Name(bodies[len(bodies)-1].Name)))
+	} else if t.drawing.Inlined > 0 {
+		stored := t.source
+		stored.Stored = true
+		crumbs = append(crumbs, h.Li(h.Class("wide-only"), view.Icon("right"),
+			h.A(t.routeTo(stored).Href(), h.Title("Show them as stored"), g.Text(plain.Count(t.drawing.Inlined, "inlined call")))))
+	}
+	if t.drawing.Outer != "" {
+		add(t.drawing.Outer, t.whenShown(t.fit))
+	}
+	for _, scope := range t.scopesAroundCursor() {
+		add(t.Picture.Boxes[scope].Title, func() { t.walkTo(scope) })
+	}
+	return h.Ol(h.Class("crumbs"), h.Aria("label", "Where you are"), g.Group(crumbs))
+}
+
+// scopesAroundCursor lists the innermost few, from the outside in.
+func (t *tab) scopesAroundCursor() (scopes []int) {
+	const maxShown = 2
+	for box := t.Selected(); box != picture.None && len(scopes) < maxShown; box = t.Picture.Boxes[box].Parent {
+		if t.Picture.Boxes[box].Kind == picture.Open {
+			scopes = slices.Insert(scopes, 0, box)
+		}
+	}
+	return scopes
+}
+
+func (t *tab) collapse() { t.open = []int{} }
+
+// whenShown guards an action that needs a picture on screen.
+func (t *tab) whenShown(action func()) func() {
+	return func() {
+		if t.Zoom > 0 {
+			action()
+		}
+	}
+}
+
+func (t *tab) fit() { t.Fit(t.Picture.Bounds()) }
+
+func (t *tab) frame() {
+	if box := t.Selected(); box != picture.None {
+		t.Fit(t.Picture.Boxes[box].Rect)
+	} else {
+		t.fit()
+	}
+}
+
+func (t *tab) zoomControls() g.Node {
+	const step = 1.25
+	button := func(text, label, keys string, action func()) g.Node {
+		return t.Button(t.whenShown(action), h.Title(label), h.Aria("label", label), view.Shortcut(keys), g.Text(text))
+	}
+	percent := "100%"
+	if t.Zoom > 0 {
+		percent = strconv.Itoa(max(int(100*t.Zoom+0.5), 1)) + "%"
+	}
+	return g.Group{
+		h.Div(h.Class("segments zoom"), h.Role("group"), h.Aria("label", "Zoom"),
+			button("−", "Zoom out", "-", func() { t.ZoomBy(1 / step) }),
+			button(percent, percent+"; reset the zoom", "", func() { t.ZoomBy(1 / t.Zoom) }),
+			button("+", "Zoom in", "+ =", func() { t.ZoomBy(step) }),
+			button("Fit", "Fit", "0", t.fit)),
+		t.Button(t.whenShown(t.frame), g.Attr("hidden"), view.Shortcut("f"), g.Text("Frame")),
+	}
+}
+
+func (t *tab) exportMenu() g.Node {
+	item := func(format, label string) g.Node {
+		return t.Button(t.whenShown(func() { t.export, t.failure = format, "" }), g.Text(label))
+	}
+	return view.Menu(g.Text("Export"), item("svg", "SVG image"), item("png", "PNG image"))
+}
+
+// notes say what is lit, and what could not be shown or done.
+func (t *tab) notes() g.Node {
+	note := func(icon, text, label string, action func(), attributes ...g.Node) g.Node {
+		return h.P(h.Class("note"), view.Icon(icon), h.Span(view.Text(text)), t.Button(action, h.Class("link"), g.Group(attributes), g.Text(label)))
+	}
+	var notes g.Group
+	if t.trace != nil {
+		text := "Lit: the " + plain.Count(t.drawing.Traced, "node") + " upstream of " + t.traced + "."
+		if t.trace.Direction == picture.Down {
+			text = "Lit: the " + plain.Count(t.drawing.Traced, "node") + " downstream of " + t.traced + "."
+		}
+		notes = append(notes, note("info", text, "End the trace", func() { t.trace = nil }, view.Shortcut("Escape")))
+	}
+	if t.standIn {
+		notes = append(notes, note("info", "The selected node only passes a value on, so the nearest op is marked.", "Show it as stored", func() { t.setMode("stored") }))
+	}
+	if t.failure != "" {
+		notes = append(notes, note("error", t.failure, "Dismiss", func() { t.failure = "" }))
+	}
+	return h.Div(h.Class("stage-notes"), h.Div(h.Role("status"), notes))
+}

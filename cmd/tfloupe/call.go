@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
@@ -42,7 +43,7 @@ func (cmd *callCommand) Run(c *console) error {
 		return err
 	}
 	if archive != "" {
-		c.note("TensorFlow reads no archives; unpack " + archive + " in the folder where the program runs.")
+		c.note("TensorFlow reads no archives; the program expects " + archive + " unpacked, with the model at " + strconv.Quote(inside) + ".")
 	}
 	c.printf("%s", code)
 	return nil
@@ -58,6 +59,9 @@ func splitAtArchive(model *core.Model, loaded string) (archive, inside string) {
 		if info, err := os.Stat(above); err == nil && !info.IsDir() {
 			return above, path.Clean("./" + strings.TrimPrefix(loaded, above))
 		}
+	}
+	if file := model.Files[at].Path; path.Ext(file) == ".gz" {
+		return file, strings.TrimSuffix(loaded, ".gz")
 	}
 	return "", ""
 }

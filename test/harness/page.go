@@ -22,6 +22,9 @@ type Page struct {
 	// Patience is how long a method waits.
 	Patience time.Duration
 
+	// Close closes the tab before the test ends.
+	Close func()
+
 	t T
 
 	mutex    sync.Mutex
@@ -61,7 +64,7 @@ func (p *Page) NewTab() *Page { return newPage(p.Context, p.t) }
 func newPage(parent context.Context, t T, options ...chromedp.ContextOption) *Page {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(parent, options...)
-	p := &Page{Context: ctx, Patience: time.Minute, t: t}
+	p := &Page{Context: ctx, Patience: time.Minute, Close: closeTab, t: t}
 	t.Cleanup(func() {
 		closeTab()
 		p.reportProblems()

@@ -1,0 +1,127 @@
+// Bench opens large models in the real page and prints a table of what that takes.
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/test/harness"
+)
+
+// generators write the default models, which take about 1.7 GB.
+var generators = map[string]func(folder string) error{
+	"nodes_10k":    func(folder string) error { return writeTowers(folder, 10_000, false) },
+	"nodes_100k":   func(folder string) error { return writeTowers(folder, 100_000, false) },
+	"flat_20k":     func(folder string) error { return writeTowers(folder, 20_000, true) },
+	"keys_10k":     func(folder string) error { return writeCheckpoint(folder, 10_000, 4) },
+	"keys_100k":    func(folder string) error { return writeCheckpoint(folder, 100_000, 4) },
+	"weights_1gb":  func(folder string) error { return writeCheckpoint(folder, 16, 4096) },
+	"frozen_500mb": writeFrozen,
+}
+
+func main() {
+	folder := flag.String("models", "", "a `folder` with a folder for each model; the default is to make some")
+	only := flag.String("only", "", "measure only these `models`, separated by commas")
+	runs := flag.Int("runs", 3, "how often to measure each; the median is printed")
+	flag.Parse()
+
+	harness.Script(func(t harness.T) {
+		isWanted := func(name string) bool { return *only == "" || slices.Contains(strings.Split(*only, ","), name) }
+		if *folder == "" {
+			*folder = harness.TempDir(t)
+			generate(t, *folder, isWanted)
+		}
+		entries, err := os.ReadDir(*folder)
+		if err != nil {
+			t.Fatalf("%v", err)
+		}
+		var models []string
+		for _, entry := range entries {
+			if !entry.Type().IsRegular() && isWanted(entry.Name()) {
+				models = append(models, filepath.Join(*folder, entry.Name()))
+			}
+		}
+		if isWanted("keras_mlp") {
+			models = slices.Insert(models, 0, harness.Model("keras_mlp"))
+		}
+		if len(models) == 0 {
+			t.Fatalf("there is no such model")
+		}
+
+		printHead()
+		address := harness.Host(t, harness.Site(t)).URL
+		for _, model := range models {
+			results := make([]figures, max(1, *runs))
+			for i := range results {
+				results[i] = measure(t, address, model)
+			}
+			printRow(filepath.Base(strings.TrimSuffix(model, "/model")), results)
+		}
+	})
+}
+
+func generate(t harness.T, top string, isWanted func(string) bool) {
+	for name, write := range generators {
+		if folder := filepath.Join(top, name); isWanted(name) {
+			if err := cmp.Or(os.Mkdir(folder, 0o755), write(folder)); err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
+// A column names one figure.
+type column string
+
+const (
+	firstView   column = "First view, ms"
+	graphShown  column = "Graph or keys, ms"
+	idleMemory  column = "Idle, MB"
+	peakMemory  column = "Peak, MB"
+	longestTask column = "Longest task, ms"
+	firstSearch column = "First search, ms"
+	nextSearch  column = "Next search, ms"
+	openScope   column = "Open scope, ms"
+	sweepRate   column = "Sweep, MB/s"
+	bareRate    column = "Bare read, MB/s"
+)
+
+var columns = []column{firstView, graphShown, idleMemory, peakMemory, longestTask, firstSearch, nextSearch, openScope, sweepRate, bareRate}
+
+// figures lacks the columns that do not apply to a model.
+type figures map[column]float64
+
+func printHead() {
+	head, rule := fmt.Sprintf("| %-16s |", "Model"), "| "+strings.Repeat("-", 16)+" |"
+	for _, c := range columns {
+		head, rule = head+" "+string(c)+" |", rule+" "+strings.Repeat("-", len(c)-1)+": |"
+	}
+	fmt.Printf("%s\n%s\n", head, rule)
+}
+
+func printRow(name string, results []figures) {
+	fmt.Printf("| %-16s |", name)
+	for _, c := range columns {
+		var values []float64
+		for _, result := range results {
+			if value, ok := result[c]; ok {
+				values = append(values, value)
+			}
+		}
+		slices.Sort(values)
+		cell := ""
+		if len(values) > 0 {
+			cell = fmt.Sprintf("%.0f", values[len(values)/2])
+		}
+		if c == longestTask && cell == "0" {
+			cell = "under 50" // the browser reports no shorter task
+		}
+		fmt.Printf(" %*s |", len(c), cell)
+	}
+	fmt.Println()
+}

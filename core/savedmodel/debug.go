@@ -1,6 +1,8 @@
 package savedmodel
 
 import (
+	"slices"
+
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/wire"
 )
@@ -90,11 +92,12 @@ func decodeFrame(r wire.Reader) (frame storedFrame) {
 	return frame
 }
 
-// Stack returns the calls that made a node, the innermost last. Of a damaged stack it returns the start.
+// Stack returns the calls that made a node, the innermost last. Of a damaged stack it returns a part.
 func (d *DebugInfo) Stack(function, node string) (stack []Frame) {
 	key := node + "@" + function
+	id, hasID := d.stackIDs[key]
 	stored := d.named[key]
-	if id, ok := d.stackIDs[key]; ok {
+	if hasID {
 		stored = d.stacks[id]
 	}
 	add := func(frame storedFrame) {
@@ -115,6 +118,9 @@ func (d *DebugInfo) Stack(function, node string) (stack []Frame) {
 				}
 			})
 		}
+	}
+	if !hasID { // older files have the innermost call first
+		slices.Reverse(stack)
 	}
 	return stack
 }

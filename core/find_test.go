@@ -39,6 +39,7 @@ func TestFindsTheModelAndItsAlternatives(t *testing.T) {
 		{"typed Windows path", "run", steps.with(state(`"C:\new\model.ckpt-5"`)), allSteps[0], "model.ckpt-5", allSteps, nil},
 		{"no state file", "run", steps.without("run/checkpoint"), allSteps[2], "model.ckpt-15", allSteps, nil},
 		{"latest step gone", "run", steps.with(state(`"model.ckpt-20"`)), allSteps[2], "model.ckpt-15", allSteps, []string{"missing run/checkpoint"}},
+		{"empty state file", "run", steps.with(tree{"run/checkpoint": ""}), allSteps[2], "model.ckpt-15", allSteps, []string{"missing run/checkpoint"}},
 		{"state leads below", "run", tree{"run/a/c.index": index, "run/a/c" + shard: data}.with(state(`"a/c"`)), "run/a/c.index", "c", nil, nil},
 		{"prefix that is a folder", "run", tree{"run/.index": index, "run/" + shard: data}.with(state(`"."`)), "run/.index", "run", nil, nil},
 		{"training folder with exports", "run", steps.with(saved("run/export/1"), tree{"run/graph.pbtxt": text}), allSteps[2], "model.ckpt-15",

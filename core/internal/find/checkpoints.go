@@ -95,6 +95,11 @@ func (f *Finder) startsWithBundleHeader(name string) (isIndex, known bool) {
 	return r.Tag == wire.Varint|1, known // the count of shards, where V1 has a message
 }
 
+// isState also takes a state file that a crash or an edit has spoiled, so that its fault is told.
+func isState(name string, kind sniff.Kind) bool {
+	return kind == sniff.State || path.Base(name) == "checkpoint" && (kind == sniff.Empty || kind == sniff.Zeros || kind == sniff.Text)
+}
+
 // inState plans to read the checkpoint that a state file calls the latest. If that is gone,
 // it takes the highest step that is there.
 func (f *Finder) inState(name string) (*Plan, error) {

@@ -97,7 +97,7 @@ func (f *Finder) inFile(name string) (*Plan, error) {
 	switch {
 	case kind.IsArchive():
 		return f.inFolder(name)
-	case kind == sniff.State:
+	case isState(name, kind):
 		return f.inState(name)
 	case named == "" && f.hasIndex(name):
 		return f.checkpoint(name), nil
@@ -145,7 +145,7 @@ func kindOfName(name string) sniff.Kind {
 	case base == "saved_model.pbtxt":
 		return sniff.SavedModelText
 	}
-	switch path.Ext(name) {
+	switch strings.ToLower(path.Ext(name)) {
 	case ".pb":
 		return sniff.GraphDef
 	case ".pbtxt":

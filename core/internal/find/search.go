@@ -109,7 +109,7 @@ func (s *search) below(folder string, limit int, needed bool) (found candidates,
 // chooseIn applies the rules by which a folder stands for one model, whatever else is in it.
 func (s *search) chooseIn(folder string, steps, versions []string) string {
 	if state := path.Join(folder, "checkpoint"); s.Files.IsFile(state) {
-		if kind, _, _ := s.peek(state); kind == sniff.Table || kind == sniff.State && (len(steps) > 0 || s.leadsAnywhere(state)) {
+		if kind, _, _ := s.peek(state); kind == sniff.Table || isState(state, kind) && (len(steps) > 0 || s.leadsAnywhere(state)) {
 			return state
 		}
 	}

@@ -4,7 +4,6 @@ package app
 
 import (
 	"encoding/json"
-	"path"
 	"slices"
 
 	"github.com/tfloupe/tfloupe/app/internal/browser"
@@ -64,27 +63,24 @@ func (o *opener) receive(source browser.Source) {
 		o.current.Mount(source.Slot(), source)
 		o.page.Mount(source.Slot(), source.Name())
 		o.Flush()
-	case model != nil && areAllAmong(source.Paths(), model.MissingShards):
-		o.open(append(slices.Clone(o.current.sources), source), model.Path)
+	case model != nil && model.IsCompletedBy(source.Paths()):
+		o.open(append(slices.Clone(o.current.sources), source), model.Path, model.Alternatives)
 	default:
-		o.open([]browser.Source{source}, source.Root())
+		o.open([]browser.Source{source}, source.Root(), nil)
 	}
-}
-
-func areAllAmong(paths, baseNames []string) bool {
-	return len(paths) > 0 && !slices.ContainsFunc(paths, func(file string) bool { return !slices.Contains(baseNames, path.Base(file)) })
 }
 
 // OpenPath opens another of the models in the files that are on screen.
 func (o *opener) OpenPath(name string) {
-	if failure := o.page.Opening.Failure; o.current == nil || failure != nil && slices.Contains(failure.Choices, name) {
-		o.open(o.failed, name)
+	if failure := o.page.Opening.Failure; failure != nil && (o.current == nil || slices.Contains(failure.Choices, name)) {
+		o.open(o.failed, name, failure.Choices)
 	} else {
-		o.open(o.current.sources, name)
+		o.open(o.current.sources, name, o.page.Model.Alternatives)
 	}
 }
 
-func (o *opener) open(sources []browser.Source, name string) {
+// open keeps the known alternatives in the picker, since a model finds only those right beside it.
+func (o *opener) open(sources []browser.Source, name string, known []string) {
 	o.cancel()
 	w := o.spare
 	if o.spare = nil; w == nil {
@@ -99,16 +95,28 @@ func (o *opener) open(sources []browser.Source, name string) {
 	}, func(answer []byte, failure *fault.Error) {
 		var summary query.Summary
 		if failure != nil {
-			o.fail(failure)
-			o.failed, o.page.Opening.Paths = sources, sources[0].Paths()
+			o.explain(w, failure)
 		} else if err := json.Unmarshal(answer, &summary); err != nil {
 			o.fail(fault.From(name, err))
 		} else {
+			if len(known) > len(summary.Alternatives) && slices.Contains(known, summary.Path) {
+				summary.Alternatives = known
+			}
 			o.show(w, &summary)
 		}
 	})
 	o.page.Opening = view.Opening{Name: sources[len(sources)-1].Name(), Cancel: o.cancel}
 	o.Flush()
+}
+
+// explain shows a failure once the worker has said what the files are.
+func (o *opener) explain(w *worker, failure *fault.Error) {
+	request, _ := json.Marshal(query.Request[query.SurveyParams]{Meta: -1, Params: query.SurveyOf(w.sources[0].Paths(), failure)})
+	w.Ask(query.Survey.Name, request, nil, func(answer []byte, _ *fault.Error) {
+		o.fail(failure)
+		o.failed = w.sources
+		_ = json.Unmarshal(answer, &o.page.Opening.Dropped) // without an answer, the failure stands alone
+	})
 }
 
 func (o *opener) cancel() {
@@ -130,7 +138,7 @@ func (o *opener) show(w *worker, summary *query.Summary) {
 	}
 	o.current, o.opening, o.failed = w, nil, nil
 	w.onDeath = func(err error) {
-		o.page.Opening = view.Opening{Failure: fault.From(summary.Name, err), Retry: func() { o.open(w.sources, summary.Path) }}
+		o.page.Opening = view.Opening{Failure: fault.From(summary.Name, err), Retry: func() { o.open(w.sources, summary.Path, summary.Alternatives) }}
 		o.Refresh()
 	}
 	o.page.Show(summary, w)

@@ -25,7 +25,7 @@ type Summary struct {
 	Main          int // index in MetaGraphs; -1 without any
 	HasCheckpoint bool
 	Keys, Shards  int
-	MissingShards []string    // base names
+	MissingShards []string    // base names, also of those that are cut off
 	Files         []core.File // at most maxFiles
 	FileCount     int
 	Size          int64 // of all files
@@ -81,7 +81,7 @@ func summarize(model *core.Model) Summary {
 	if c := model.Checkpoint; c != nil {
 		summary.HasCheckpoint, summary.Keys, summary.Shards = true, len(c.Entries), len(c.Shards)
 		for _, shard := range c.Shards {
-			if shard.Problem != nil {
+			if slices.ContainsFunc(c.Problems, func(p *fault.Error) bool { return p.File == shard.Name }) || shard.Problem != nil {
 				summary.MissingShards = append(summary.MissingShards, path.Base(shard.Name))
 			}
 		}

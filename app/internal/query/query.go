@@ -70,7 +70,7 @@ func DefineExport[P any](name string, write func(context.Context, *Scope, P, io.
 		if err := json.Unmarshal(encoded, &request); err != nil {
 			return err
 		}
-		if session.model == nil && name != openName {
+		if session.model == nil && name != openName && name != surveyName {
 			return errors.New("no model is open")
 		}
 		return write(ctx, session.Scope(files, request.Meta), request.Params, out)

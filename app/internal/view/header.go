@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,7 +53,20 @@ func (p *Page) alternativePicker() g.Node {
 	if len(p.Model.Alternatives) < 2 {
 		return nil
 	}
-	return p.Select("Version", p.Model.Path, PathChoices(p.Model.Alternatives), p.OpenPath)
+	return p.Select(alternativesNoun(p.Model), p.Model.Path, PathChoices(p.Model.Alternatives), p.OpenPath)
+}
+
+func alternativesNoun(model *query.Summary) string {
+	all := func(test func(path string) bool) bool {
+		return !slices.ContainsFunc(model.Alternatives, func(path string) bool { return !test(path) })
+	}
+	switch {
+	case all(func(path string) bool { return strings.HasSuffix(path, ".index") }):
+		return "Step"
+	case all(func(path string) bool { return strings.HasSuffix("/"+strings.TrimRight(path, "0123456789"), "/") }):
+		return "Version"
+	}
+	return "Model"
 }
 
 func (p *Page) metaGraphPicker() g.Node {

@@ -1,20 +1,18 @@
 package view
 
 import (
-	"path"
-
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/core/fault"
-	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
 // Opening is how the last attempt to open a model stands. An open model stays until it succeeds.
 type Opening struct {
-	Name     string   // of what was dropped
-	Paths    []string // of its files
+	Name     string        // of what was dropped
+	Dropped  query.Dropped // its files, after a failure
 	Progress progress.Update
 	Cancel   func() // nil unless it is under way
 	Failure  *fault.Error
@@ -74,7 +72,7 @@ func (p *Page) choices() g.Node {
 }
 
 func (p *Page) errorPage(failure *fault.Error) g.Node {
-	if len(failure.Choices) > 0 {
+	if failure.Kind == fault.Ambiguous {
 		return h.Div(h.Class("sheet"), h.H1(h.Role("alert"), Icon("info"), Text(failure.Headline())),
 			Section("Choose one", nil, p.choices()))
 	}
@@ -88,21 +86,5 @@ func (p *Page) errorPage(failure *fault.Error) g.Node {
 			g.If(failure.Advice != "", Section("What to do", nil, h.P(Text(failure.Advice)), command))),
 		h.P(h.Class("buttons"), chooser("open-folder", "Open folder", h.Class("primary")), chooser("open-files", "Open files"),
 			h.Button(h.Type("button"), h.Data("example", ""), g.Text("Try an example")), p.retryButton(), Muted("or drop it anywhere on this page")),
-		p.droppedFiles(failure))
-}
-
-func (p *Page) droppedFiles(failure *fault.Error) g.Node {
-	const maxListed = 12
-	paths := p.Opening.Paths
-	if len(paths) < 2 {
-		return nil
-	}
-	return Section("What was dropped", Muted(plain.Count(len(paths), "file")), h.Ul(h.Class("rows"),
-		g.Map(paths[:min(len(paths), maxListed)], func(file string) g.Node {
-			var keys g.Node
-			if path.Ext(file) == ".index" && file != failure.File {
-				keys = p.Button(func() { p.OpenPath(file) }, h.Class("link"), g.Text("List its keys"))
-			}
-			return h.Li(Name(file), g.If(file == failure.File, Icon("error")), keys)
-		})), More(len(paths), maxListed, "file"))
+		g.If(len(failure.Choices) > 0, Section("Other models in it", nil, p.choices())), p.droppedFiles(failure))
 }

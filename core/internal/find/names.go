@@ -16,6 +16,10 @@ func withoutExtension(name string) string {
 	return strings.TrimSuffix(plainName(name), path.Ext(plainName(name)))
 }
 
+func isArchiveName(name string) bool {
+	return slices.Contains([]string{".zip", ".tar", ".tgz"}, strings.ToLower(path.Ext(plainName(name))))
+}
+
 // cutShardNumbers splits a name that ends like "-00003-of-00008".
 func cutShardNumbers(name string) (stem, count string, ok bool) {
 	at := len(name) - len("-00000-of-00000")

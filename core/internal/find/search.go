@@ -143,9 +143,9 @@ func (s *search) addGraphs(found *candidates, names, steps []string) {
 	var graphs []string
 	for _, name := range names {
 		_, isShard := shardPrefix(plainName(name))
-		switch extension := strings.ToLower(path.Ext(plainName(name))); {
+		switch {
 		case saved[plainName(name)]:
-		case extension == ".zip" || extension == ".tar" || extension == ".tgz":
+		case isArchiveName(name):
 			s.archives = append(s.archives, name)
 		case kindOfName(plainName(name)).IsGraph() && s.isKind(name, sniff.Kind.IsGraph):
 			graphs = append(graphs, name)

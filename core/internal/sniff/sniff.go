@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"slices"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core/internal/table"
 )
@@ -105,6 +106,18 @@ func StartsAsTable(head []byte) bool {
 // isRecordFile checks the checksum of a TFRecord file's first length.
 func isRecordFile(head []byte) bool {
 	return len(head) >= 12 && table.Mask(crc32.Checksum(head[:8], table.Castagnoli)) == binary.LittleEndian.Uint32(head[8:])
+}
+
+// Title names the kind in a list: "Binary GraphDef". It is "" for Unknown.
+func (k Kind) Title() string {
+	if k == Unknown {
+		return ""
+	}
+	title, _, _ := strings.Cut(string(k), ", but")
+	for _, lead := range []string{"a SavedModel's ", "a ", "an "} {
+		title = strings.TrimPrefix(title, lead)
+	}
+	return strings.ToUpper(title[:1]) + title[1:]
 }
 
 // IsGraph reports whether the kind is one of the protobufs that hold a graph.

@@ -1,9 +1,6 @@
 package inventory
 
-import (
-	"github.com/tfloupe/tfloupe/core/objects"
-	"github.com/tfloupe/tfloupe/core/tensor"
-)
+import "github.com/tfloupe/tfloupe/core/tensor"
 
 // A likeness is what a weight and its copy have in common. Names alone repeat within a model.
 type likeness struct {
@@ -20,46 +17,27 @@ func likenessOf(key *Key, withCRC bool) likeness {
 	return like
 }
 
-// markCopies finds Keras 3's second copy. Its export saves the model's variables, and a twin of
-// each under "_all_variables". Of each pair, the copy is the one that no function uses.
-func (m *marker) markCopies(declared *objects.Graph) {
-	listed := map[*Key]bool{}
+// markCopies finds Keras 3's second copy. Its export lists the variables that the graph serves
+// from as "_all_variables", and saves the model's own beside them.
+func (m *marker) markCopies() {
+	served, originals := map[*Key]bool{}, map[likeness]*Key{}
 	for _, list := range m.named(func(name string) bool { return name == "_all_variables" }) {
 		for _, item := range m.enter(list) {
-			listed[m.key(item.Object)] = true
-		}
-	}
-	if len(listed) == 0 {
-		return
-	}
-	used := map[*Key]bool{}
-	if declared != nil {
-		for _, trace := range declared.Traces {
-			for _, id := range trace.Captures {
-				used[m.key(id)] = true
+			if key := m.key(item.Object); key != nil && isWeight(key) {
+				served[key], originals[likenessOf(key, true)], originals[likenessOf(key, false)] = true, key, key
 			}
 		}
 	}
-	others := map[likeness]*Key{}
 	for _, key := range m.keyOf {
-		if key != nil && !listed[key] {
-			others[likenessOf(key, true)], others[likenessOf(key, false)] = key, key
-		}
-	}
-	for _, key := range m.keyOf {
-		if key == nil || !listed[key] || !isWeight(key) {
+		if len(served) == 0 || key == nil || served[key] {
 			continue
 		}
-		twin := others[likenessOf(key, true)]
-		if like := others[likenessOf(key, false)]; twin == nil && like != nil && len(like.Parts) > 1 {
-			twin = like
+		original := originals[likenessOf(key, true)]
+		if like := originals[likenessOf(key, false)]; original == nil && like != nil && len(like.Parts) > 1 {
+			original = like
 		}
-		switch {
-		case twin == nil:
-		case !used[key]:
-			key.Role, key.Original = SecondCopy, twin.Key
-		case !used[twin]:
-			twin.Role, twin.Original = SecondCopy, key.Key
+		if original != nil {
+			key.Role, key.Original = SecondCopy, original.Key
 		}
 	}
 }

@@ -156,7 +156,7 @@ func (inv *Inventory) sum(model *core.Model) {
 			inv.Shares = append(inv.Shares, share)
 		}
 	}
-	slices.SortFunc(inv.Shares, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Role, b.Role)) })
+	slices.SortFunc(inv.Shares, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Role, a.Role)) })
 }
 
 // saturate adds sizes that a damaged file may have made up.

@@ -64,9 +64,9 @@ func TestSharesAddUpToTheFiles(t *testing.T) {
 	}
 }
 
-func TestTheCopyIsTheOneThatNoFunctionUses(t *testing.T) {
-	key := of(t, "keras_cnn/model").Key("_all_variables/3" + inventory.ValueSuffix)
-	if key.Role != inventory.SecondCopy || key.Original != "variables/8"+inventory.ValueSuffix {
+func TestTheCopyIsTheOneThatTheGraphDoesNotServeFrom(t *testing.T) {
+	key := of(t, "keras_cnn/model").Key("variables/8" + inventory.ValueSuffix)
+	if key.Role != inventory.SecondCopy || key.Original != "_all_variables/3"+inventory.ValueSuffix {
 		t.Errorf("%+v", key)
 	}
 }
@@ -98,8 +98,8 @@ func TestFind(t *testing.T) {
 	}{
 		{cnn, "_all_variables/3" + inventory.ValueSuffix, "_all_variables/3"},
 		{cnn, "_all_variables/3", "_all_variables/3"},
-		{cnn, "logits/kernel", "variables/8"},
-		{cnn, "logits/kernel:0", "variables/8"},
+		{cnn, "logits/kernel", "_all_variables/3"},
+		{cnn, "logits/kernel:0", "_all_variables/3"},
 		{cnn, "variables.8", "variables/8"},
 		{trained, "trainable_variables.0", "layer_with_weights-0/kernel"},
 		{trained, "total", `"total" could mean 2 tensors; name one by its key: "keras_api/metrics/0/total" or "keras_api/metrics/1/total"`},

@@ -40,7 +40,7 @@ func (inv *Inventory) readObjects(main *savedmodel.MetaGraph) {
 	m := marker{Graph: inv.objects, keyOf: keyOf, seen: make([]bool, len(keyOf))}
 	m.markOptimizers()
 	m.markMetrics()
-	m.markCopies(declared)
+	m.markCopies()
 }
 
 // A marker gives roles to objects, and looks into each container once.

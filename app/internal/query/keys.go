@@ -35,6 +35,7 @@ type KeyRow struct {
 	Variable     string
 	DType, Shape string
 	Role         inventory.Role
+	Mixed        bool // a group's Role is that of most of its bytes only
 	NotTrained   bool
 	Bytes        int64
 	Trouble      string // what the sweep found, in a few words
@@ -104,7 +105,7 @@ func (t *keyTree) isOpen(group *keyNode, params KeysParams) bool {
 }
 
 func (s *Scope) keyRow(line keyLine, isSwept bool) KeyRow {
-	row := KeyRow{Label: plain.Text(line.name[line.hidden:]), Depth: line.depth, Tensors: len(line.members), Open: line.open, Role: line.role, Bytes: line.bytes}
+	row := KeyRow{Label: plain.Text(line.name[line.hidden:]), Depth: line.depth, Tensors: len(line.members), Open: line.open, Role: line.role, Mixed: line.mixed, Bytes: line.bytes}
 	if line.members != nil {
 		row.Ref = KeyGroup(line.name)
 		return row

@@ -20,7 +20,8 @@ type keyNode struct {
 	item     int32   // of a tensor
 	members  []int32 // of a group
 	bytes    int64
-	role     inventory.Role // that all its members share, or ""
+	role     inventory.Role // of most of its bytes, or ""
+	mixed    bool           // its members have several roles
 	children []keyNode      // made when the group is first opened
 }
 
@@ -55,12 +56,20 @@ func (t *keyTree) leaf(parent *keyNode, item int32) keyNode {
 }
 
 func (t *keyTree) sum(group *keyNode) {
-	for i, item := range group.members {
-		group.bytes += t.list.bytes(item)
-		if role := t.list.role(item); i == 0 {
-			group.role = role
-		} else if role != group.role {
-			group.role = ""
+	var room [8]inventory.Share
+	shares := room[:0]
+	for _, item := range group.members {
+		role, bytes := t.list.role(item), t.list.bytes(item)
+		i := slices.IndexFunc(shares, func(share inventory.Share) bool { return share.Role == role })
+		if i < 0 {
+			i, shares = len(shares), append(shares, inventory.Share{Role: role})
+		}
+		shares[i].Bytes += bytes
+		group.bytes += bytes
+	}
+	for _, share := range shares {
+		if group.mixed = len(shares) > 1; !group.mixed || share.Bytes > group.bytes/2 {
+			group.role = share.Role
 		}
 	}
 }
@@ -127,6 +136,8 @@ func (t *keyTree) sort(nodes []keyNode) {
 			rank.number = node.bytes
 		case by == "role":
 			rank.text = node.role.Title()
+		case by == "" && node.role == inventory.ObjectGraph: // it is no variable, so it comes last
+			rank.number = 1
 		case by == "" || by == "key" || node.members != nil:
 		case by == "variable":
 			rank.text = t.list.at(node.item).variable

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"fmt"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -50,6 +51,12 @@ func renderRow(s *state, key query.KeyRow, maxBytes int64) view.Row {
 	case key.Tensors > 0:
 		row.Ref, row.Expanded, row.Toggle = query.Ref{}, key.Open, func() { s.folds[key.Ref] = !key.Open }
 		name, shape = h.Span(h.Class("keys-group"), name), view.Muted(plain.Count(key.Tensors, "tensor"))
+		if key.Role == inventory.Weights || key.Role == inventory.Tables {
+			role += "s"
+		}
+		if key.Mixed && role != "" {
+			role = "Mostly " + strings.ToLower(role)
+		}
 	case key.NotTrained && key.Role == inventory.Weights:
 		role += ", not trained"
 	}

@@ -60,7 +60,7 @@ func sizeCard(p *view.Page) g.Node {
 	if len(shares) == 0 {
 		return nil
 	}
-	return view.Section("Size by role", h.A(p.Route().Tab(tabID).Href(), g.Text("Open Checkpoint")), roleBar(shares),
+	return view.Section("Size by role", g.Group{view.Spacer(), h.A(p.Route().Tab(tabID).Href(), g.Text("Open Checkpoint"))}, roleBar(shares),
 		h.Ul(h.Class("role-list"), g.Map(shares, func(share inventory.Share) g.Node {
 			return h.Li(swatch(share.Role), h.Span(g.Text(share.Role.Title())),
 				h.Span(h.Class("num"), g.Text(plain.Bytes(share.Bytes))), h.Span(h.Class("num muted"), g.Text(percent(share, shares))))

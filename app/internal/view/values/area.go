@@ -213,7 +213,8 @@ func (v *viewer) jumpButton(p *view.Page) g.Node {
 	} else if v.nonFinite.NaN == 0 {
 		label = "First infinity"
 	}
-	return p.Button(func() { v.goTo(v.nonFinite.First); Focus(p) }, view.Icon("warning"), g.Text(label))
+	return p.Button(func() { v.goTo(v.nonFinite.First); Focus(p) }, h.Title("Go to "+tensor.Shape(tensor.Whole(v.info.Shape).Index(v.nonFinite.First)).String()),
+		view.Icon("warning"), g.Text(label))
 }
 
 func countOf(shown, all int64) string {

@@ -41,7 +41,7 @@ func (v *viewer) statisticsBody(p *view.Page) g.Node {
 	case stats.Err != nil:
 		return view.Failure(stats.Err)
 	case !stats.Fresh:
-		return working(stats.Progress)
+		return h.Div(h.Class("statistics-pending"), working(stats.Progress))
 	}
 	v.learn(stats.Value.NonFinite)
 	spread := view.Ask(p, query.TensorSpread, v.info.Ref)
@@ -49,7 +49,7 @@ func (v *viewer) statisticsBody(p *view.Page) g.Node {
 	case spread.Err != nil:
 		return view.Failure(spread.Err)
 	case !spread.Fresh:
-		return g.Group{v.figures(stats.Value, "…"), working(spread.Progress)}
+		return h.Div(h.Class("statistics-pending"), v.figures(stats.Value, "…"), working(spread.Progress))
 	}
 	return g.Group{v.figures(stats.Value, rounded(spread.Value.StdDev, 6)), histogram(stats.Value, spread.Value)}
 }

@@ -37,10 +37,11 @@ const (
 
 // A Net is one output and all that reads it. Its wires share their way as far as they can.
 type Net struct {
-	From End
-	To   []End
-	Weak bool // a control dependency, which gives way to data
-	Back bool // known to close a loop, so it is the one to point upwards
+	From  End
+	To    []End
+	Weak  bool // a control dependency, which gives way to data
+	Minor bool // data that is on no main path, such as a shape
+	Back  bool // known to close a loop, so it is the one to point upwards
 }
 
 // A Graph is the input of Place. Where nothing else decides, earlier boxes go further up and left.

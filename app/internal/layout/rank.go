@@ -62,6 +62,8 @@ func (p *plan) rank() error {
 	return nil
 }
 
+func (n *Net) isMajor() bool { return !n.Weak && !n.Minor }
+
 // inner says whether w runs down from one box to another.
 func (w *wire) inner() bool { return !w.upward && w.from.Box != Outside && w.to.Box != Outside }
 
@@ -104,7 +106,7 @@ func (p *plan) markMainPaths(leaving adjacency, finished []int) {
 	bestOut, bestIn := make([]*wire, len(p.Boxes)), make([]*wire, len(p.Boxes))
 	eachWire := func(box int, visit func(*wire)) {
 		for _, i := range leaving.of(box + 1) {
-			if w := &p.wires[i]; w.inner() && !p.Nets[w.net].Weak {
+			if w := &p.wires[i]; w.inner() && p.Nets[w.net].isMajor() {
 				visit(w)
 			}
 		}
@@ -118,7 +120,7 @@ func (p *plan) markMainPaths(leaving adjacency, finished []int) {
 	}
 	// A path that comes from outside is longer than any that starts here, such as at a weight.
 	for _, i := range leaving.of(0) {
-		if w := p.wires[i]; w.to.Box != Outside && !p.Nets[w.net].Weak {
+		if w := p.wires[i]; w.to.Box != Outside && p.Nets[w.net].isMajor() {
 			above[w.to.Box] = len(p.Boxes)
 		}
 	}
@@ -137,7 +139,8 @@ func (p *plan) markMainPaths(leaving adjacency, finished []int) {
 }
 
 // fillRows turns ranks into rows. A rank with many loose ends, such as a model's variables,
-// would be a ribbon many screens wide, so those wrap into rows above or below the rest.
+// would be a ribbon many screens wide, so those wrap into rows above or below the rest. So does
+// a rank that is far wider than its neighbours.
 func (p *plan) fillRows(ranks []int) {
 	fed, feeds := make([]bool, len(ranks)), make([]bool, len(ranks))
 	for _, w := range p.wires {
@@ -164,6 +167,10 @@ func (p *plan) fillRows(ranks []int) {
 		above, lastOfSources := wrap(sources)
 		below, lastOfSinks := wrap(sinks)
 		p.addRows(above...)
+		if neighbors := len(byRank.of(max(rank-1, 0))) + len(byRank.of(min(rank+1, rankCount-1))); len(middle) > 4*neighbors {
+			above, middle = wrap(middle)
+			p.addRows(above...)
+		}
 		p.addRows(slices.Concat(lastOfSources, middle, lastOfSinks))
 		p.addRows(below...)
 	}

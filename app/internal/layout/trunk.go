@@ -19,9 +19,10 @@ type link struct {
 // How much each kind of link minds a bend.
 const (
 	weakWeight  = 1
-	trunkWeight = 3
-	plainWeight = 4
-	mainWeight  = 32
+	minorWeight = 4
+	trunkWeight = 6
+	plainWeight = 8
+	mainWeight  = 64
 )
 
 // addTrunks gives each bundle of wires one column in which to pass other rows, down or up.
@@ -122,6 +123,8 @@ func (p *plan) addLinks() {
 			weight = weakWeight
 		case w.main:
 			weight = mainWeight
+		case p.Nets[w.net].Minor:
+			weight = minorWeight
 		case w.trunk != noTrunk && w.inner():
 			weight = trunkWeight
 		}
@@ -134,7 +137,8 @@ func (p *plan) addLinks() {
 			continue
 		}
 		if from != Outside && (w.upward || w.main || joined != w.net) {
-			p.links = append(p.links, link{from, w.trunk, p.offset(w.from), 0, p.items[from].top, weight, w.upward})
+			// Of two equal bends, the one before the target is the better.
+			p.links = append(p.links, link{from, w.trunk, p.offset(w.from), 0, p.items[from].top, weight + 1, w.upward})
 			if !w.upward {
 				joined = w.net
 			}

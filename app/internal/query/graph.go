@@ -45,7 +45,7 @@ type Drawing struct {
 type Target struct {
 	Ref    Ref
 	Chips  []Ref    `json:",omitempty"`
-	Bodies []string `json:",omitempty"` // their chips follow the others
+	Bodies []string `json:",omitempty"` // their chips come first
 }
 
 // Draw lays out the open scopes of a graph.
@@ -78,8 +78,12 @@ var Draw = Define("draw", func(ctx context.Context, s *Scope, params DrawParams)
 
 func (sh *sheet) target(node, chips int) Target {
 	target := Target{Ref: sh.nodeRef(node)}
-	for _, chip := range sh.flow.Nodes[node].Chips[:min(chips, len(sh.flow.Nodes[node].Chips))] {
-		target.Chips = append(target.Chips, originRef(chip.Origin))
+	for _, chip := range sh.scene.Chips(node)[:chips] {
+		ref := target.Ref
+		if chip.IsInput() {
+			ref = originRef(sh.flow.Nodes[node].Chips[chip.Position].Origin)
+		}
+		target.Chips = append(target.Chips, ref)
 	}
 	for _, body := range sh.flow.Bodies(node) {
 		target.Bodies = append(target.Bodies, scene.BodyName(body))

@@ -170,8 +170,8 @@ var Matches = Define("graph matches", func(ctx context.Context, s *Scope, params
 		node := &sh.flow.Nodes[hits[i].Node]
 		name := strings.TrimPrefix(node.Name, sh.scene.Outer()+"/")
 		hit := Hit{sh.nodeRef(hits[i].Node), name, node.Op}
-		if chip := hits[i].Chip; chip != picture.None && chip < len(node.Chips) {
-			hit.Name, hit.Detail = node.Chips[chip].Name, node.Op+" "+name
+		if chip := hits[i].Chip; chip != picture.None {
+			hit.Name, hit.Detail = sh.scene.Chips(hits[i].Node)[chip].Name, node.Op+" "+name
 		} else if node.Kind != flow.Op {
 			hit.Detail, hit.Name, _ = strings.Cut(node.Name, ":")
 		}

@@ -1,6 +1,8 @@
 package scene
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
@@ -13,7 +15,7 @@ const (
 	scopeWidth    = 240
 	portWidth     = 136
 	chipRowWidth  = 280 // at most, unless one chip is wider
-	maxChips      = 6
+	maxChips      = 8
 	chipGap       = 4
 	textGap       = 16 // between a title and its note
 	maxTitleRunes = 44
@@ -28,10 +30,27 @@ type summary struct {
 	parameters int64
 }
 
-// prominence ranks the categories by how well an op of each describes the layer that it is in.
-var prominence = [...]int{
-	ops.Other: 0, ops.Arithmetic: 1, ops.Input: 2, ops.Activation: 3,
-	ops.Reduction: 4, ops.Normalization: 5, ops.Control: 6, ops.Linear: 7,
+// Ranks of prominence. An op from describesMany up can speak for a scope of any size.
+const (
+	bookkeeping   = 0
+	describesMany = 5
+	fewNodes      = 12
+)
+
+// prominence ranks ops by how well each describes the layer that it is in.
+func prominence(op string, hasWeights bool) int {
+	switch strings.TrimPrefix(op, "Ref") {
+	case "NoOp", "Assert", "All", "Any", "Enter", "Exit", "Switch", "Merge", "NextIteration":
+		return bookkeeping
+	case "GatherV2", "ResourceGather":
+		if hasWeights {
+			return describesMany // an embedding
+		}
+	}
+	return [...]int{
+		ops.Other: bookkeeping, ops.Arithmetic: 1, ops.Input: 2, ops.Activation: 3, ops.Reduction: 4,
+		ops.Normalization: describesMany + 1, ops.Control: describesMany + 2, ops.Linear: describesMany + 3,
+	}[ops.CategoryOf(op)]
 }
 
 func (s *Scene) summarize(item int) *summary {
@@ -49,24 +68,20 @@ func (s *Scene) summarize(item int) *summary {
 		}
 	}
 	sum.weights = len(weights)
-	rivals := 0
-	for op, count := range counts {
-		category := ops.CategoryOf(op)
-		if op == "NoOp" || op == "Assert" {
-			category = ops.Other
-		}
-		switch rank := prominence[category]; {
-		case rank > prominence[sum.category]:
-			sum.mainOp, sum.category, rivals = op, category, count
-		case rank == prominence[sum.category]:
-			rivals += count
+	rivals, best := 0, 0
+	for _, op := range slices.Sorted(maps.Keys(counts)) {
+		switch rank := prominence(op, sum.weights > 0); {
+		case rank > best:
+			sum.mainOp, sum.category, rivals, best = op, ops.CategoryOf(op), counts[op], rank
+		case rank == best:
+			rivals += counts[op]
 		}
 	}
-	if rivals != 1 {
+	if rivals != 1 || best < describesMany && len(s.NodesOf(item)) > fewNodes {
 		sum.mainOp = ""
 	}
 	// Keras spells a normalization out in arithmetic and means.
-	if counts["Rsqrt"] > 0 && sum.weights > 0 && prominence[sum.category] < prominence[ops.Normalization] {
+	if counts["Rsqrt"] > 0 && sum.weights > 0 && best <= describesMany {
 		sum.mainOp, sum.category = "", ops.Normalization
 	}
 	s.scope(item).summary = sum
@@ -95,7 +110,8 @@ func (s *Scene) nodeBox(item int) picture.Box {
 // noteOf is what a node's title adds to its op. For a scope of one op, that is the scope.
 func noteOf(title, op string) string {
 	slash := strings.LastIndexByte(title, '/')
-	if last := title[slash+1:]; strings.EqualFold(last, op) || last != "" && strings.EqualFold(last+"V2", op) {
+	last, op := strings.ToLower(strings.ReplaceAll(title[slash+1:], "_", "")), strings.ToLower(op)
+	if last == op || last+"v2" == op || slash > 0 && strings.HasPrefix(last, op) {
 		return title[:max(slash, 0)]
 	}
 	return title

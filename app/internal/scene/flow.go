@@ -2,17 +2,19 @@ package scene
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/shapes"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
-// FromFlow words a model's graph. Nodes keep their positions, and so do their chips,
-// which are followed by one for each of the node's bodies.
+// FromFlow words a model's graph. Nodes keep their positions. Their chips begin with
+// their bodies, so that those are shown, and end with their own.
 func FromFlow(f *flow.Graph) Graph {
 	edgeCount, chipCount := 0, 0
 	for i := range f.Nodes {
@@ -23,7 +25,7 @@ func FromFlow(f *flow.Graph) Graph {
 	for i := range f.Nodes {
 		node, first := &f.Nodes[i], len(chips)
 		chips = appendChips(chips, f, i)
-		g.Nodes[i] = Node{Name: node.Name, Op: node.Op, Chips: chips[first:]}
+		g.Nodes[i] = Node{Name: node.Name, Op: node.Op, Chips: chips[first:len(chips):len(chips)]}
 		if node.Kind != flow.Op {
 			g.Nodes[i].Name, g.Nodes[i].Kind = node.Key, picture.Input
 			if node.Kind == flow.Output {
@@ -39,27 +41,23 @@ func FromFlow(f *flow.Graph) Graph {
 			g.Edges, carried = append(g.Edges, edge), append(carried, in)
 		}
 	}
-	g.EdgeText = func(edge int) string { return carriedText(f, *carried[edge]) }
+	g.EdgeText = func(edge int) (string, bool) {
+		fact := f.Carries(*carried[edge])
+		isSize := fact.DType == tensor.Int32 && fact.Shape != nil && (len(fact.Shape) == 0 || len(fact.Shape) == 1 && fact.Shape[0] >= 0)
+		return factText(fact), isSize
+	}
 	g.ChipText = func(node, chip int) string {
-		if own := f.Nodes[node].Chips; chip < len(own) {
-			return inputText(f, &f.Nodes[node], own[chip])
+		c := g.Nodes[node].Chips[chip]
+		if c.IsInput() {
+			return inputText(f, &f.Nodes[node], f.Nodes[node].Chips[c.Position])
 		}
-		return g.Nodes[node].Chips[chip].Name
+		return c.Name
 	}
 	return g
 }
 
 func appendChips(chips []Chip, f *flow.Graph, position int) []Chip {
 	node := &f.Nodes[position]
-	for _, input := range node.Chips {
-		chip := Chip{Kind: picture.Constant, Name: input.Name}
-		if input.IsVariable {
-			_, shape := input.Type()
-			chip.Kind = picture.Weight
-			chip.Parameters, _ = shape.Elements()
-		}
-		chips = append(chips, chip)
-	}
 	for _, body := range f.Bodies(position) {
 		chips = append(chips, Chip{Kind: picture.Body, Name: BodyName(body) + " ›"})
 	}
@@ -69,6 +67,15 @@ func appendChips(chips []Chip, f *flow.Graph, position int) []Chip {
 	if node.Op == "XlaCallModule" {
 		size := len(node.Origin.Node.Attr("module").Text())
 		chips = append(chips, Chip{Kind: picture.Remark, Name: "StableHLO program, " + plain.Bytes(int64(size))})
+	}
+	for i, input := range node.Chips {
+		chip := Chip{Kind: picture.Constant, Position: int32(i), Name: input.Name}
+		if input.IsVariable {
+			_, shape := input.Type()
+			chip.Kind = picture.Weight
+			chip.Parameters, _ = shape.Elements()
+		}
+		chips = append(chips, chip)
 	}
 	return chips
 }
@@ -82,8 +89,8 @@ func BodyName(body graph.Call) string {
 	return body.Attr
 }
 
-func carriedText(f *flow.Graph, edge flow.Edge) string {
-	switch fact := f.Carries(edge); {
+func factText(fact shapes.Fact) string {
+	switch {
 	case fact.Conflict:
 		return fact.Derived.String() + " but stored as " + fact.Stored.String()
 	case fact.DType == tensor.Resource || fact.DType == tensor.Variant:
@@ -96,17 +103,18 @@ func carriedText(f *flow.Graph, edge flow.Edge) string {
 
 // inputText is a short name with the shape of a weight, or with the value of a small constant.
 func inputText(f *flow.Graph, node *flow.Node, chip flow.Chip) string {
-	name := chip.Name[strings.LastIndexByte(chip.Name, '/')+1:]
-	// TensorFlow makes these names up, and the op's own word for the input says more.
-	if stem, _, _ := strings.Cut(name, "_"); !chip.IsVariable && (stem == "Const" || stem == "resource" || stem == "unknown") {
-		if slots := f.Body.Graph().InputSlots(node.Origin.Node); int(chip.Position) < len(slots) {
-			name = slots[chip.Position].Name
-		}
-	}
+	name, value := chip.Name[strings.LastIndexByte(chip.Name, '/')+1:], ""
 	_, shape := chip.Type()
-	value := ""
 	if !chip.IsVariable {
 		value = valueText(chip.Origin.Node.Attr("value").Constant())
+		// TensorFlow makes these names up, and the op's own word for the input says more.
+		stem, _, _ := strings.Cut(name, "_")
+		isMadeUp := slices.Contains([]string{"Const", "resource", "unknown", "stack"}, stem)
+		if slots := f.Body.Graph().InputSlots(node.Origin.Node); int(chip.Position) < len(slots) {
+			if slot := slots[chip.Position]; isMadeUp || value != "" && !slot.IsList && len(slot.Name) > 1 {
+				name = slot.String()
+			}
+		}
 	}
 	return picture.Shorten(name, 24) + cmp.Or(value, " "+shape.String())
 }

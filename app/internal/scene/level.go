@@ -97,7 +97,7 @@ func (l *level) graph() layout.Graph {
 	}
 	for i, net := range l.nets {
 		sig := net.signal
-		g.Nets[i] = layout.Net{From: net.from.end(sig, sig.x, (*level).exit), Weak: sig.control, Back: sig.back}
+		g.Nets[i] = layout.Net{From: net.from.end(sig, sig.x, (*level).exit), Weak: sig.control, Minor: sig.minor, Back: sig.back}
 		for _, to := range net.to {
 			g.Nets[i].To = append(g.Nets[i].To, to.end(sig, layout.Anywhere, (*level).entry))
 		}
@@ -118,7 +118,7 @@ func (s *shown) end(sig *signal, x int, gate func(*level, *signal) int) layout.E
 
 func sameGraph(a, b layout.Graph) bool {
 	return slices.Equal(a.Boxes, b.Boxes) && slices.EqualFunc(a.Nets, b.Nets, func(m, n layout.Net) bool {
-		return m.From == n.From && m.Weak == n.Weak && m.Back == n.Back && slices.Equal(m.To, n.To)
+		return m.From == n.From && m.Weak == n.Weak && m.Minor == n.Minor && m.Back == n.Back && slices.Equal(m.To, n.To)
 	})
 }
 

@@ -15,7 +15,8 @@ type Graph struct {
 	Nodes []Node
 	Edges []Edge
 	// These word what is drawn, and only that: the shape on an edge, which may be "", and a chip.
-	EdgeText func(edge int) string
+	// A minor edge carries bookkeeping, such as a size, and is not worth a straight line.
+	EdgeText func(edge int) (text string, isMinor bool)
 	ChipText func(node, chip int) string
 }
 
@@ -30,9 +31,13 @@ type Node struct {
 // A Chip is a variable, constant or body that a node uses.
 type Chip struct {
 	Kind       picture.ChipKind
+	Position   int32  // of a weight or constant, among those of its node in the model
 	Name       string // in full; weights of one name count once
-	Parameters int64 // of a weight
+	Parameters int64  // of a weight
 }
+
+// IsInput says whether the chip is a weight or a constant.
+func (c Chip) IsInput() bool { return c.Kind == picture.Weight || c.Kind == picture.Constant }
 
 // An Edge carries an output of one node to another.
 type Edge struct {
@@ -109,6 +114,9 @@ func (s *Scene) NodesOf(item int) []int {
 	}
 	return s.nodes[s.scope(item).first:s.scope(item).end]
 }
+
+// Chips lists a node's chips.
+func (s *Scene) Chips(node int) []Chip { return s.graph.Nodes[node].Chips }
 
 // Has says whether an ID is that of a node or scope.
 func (s *Scene) Has(item int) bool { return item >= 0 && item < len(s.parents) && item != s.root() }

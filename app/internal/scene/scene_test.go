@@ -14,8 +14,8 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/picture/picturetest"
 )
 
-func edgeText(edge int) string { return strings.Repeat("[-1, 8]", edge%4) }
-func chipText(_, _ int) string { return "w [2, 600]" }
+func edgeText(edge int) (string, bool) { return strings.Repeat("[-1, 8]", edge%4), edge%5 == 4 }
+func chipText(_, _ int) string         { return "w [2, 600]" }
 
 // chain joins ops of the given names in order. A name may end in ":Op".
 func chain(names ...string) Graph {
@@ -112,7 +112,8 @@ func checkEdges(t rapid.TB, s *Scene, p *picture.Picture) {
 	}
 	want, got := map[string]bool{}, map[string]bool{}
 	for _, e := range s.graph.Edges {
-		if from, to := boxOf(e.From), boxOf(e.To); from != to || !p.Boxes[from].IsScope() {
+		from, to := boxOf(e.From), boxOf(e.To)
+		if awaited := e.Output == Control && p.Boxes[to].Kind == picture.Output; from != to && !awaited || !p.Boxes[from].IsScope() {
 			want[fmt.Sprint(from, to, e.Output == Control)] = true
 		}
 	}
@@ -129,7 +130,7 @@ func TestScopes(t *testing.T) {
 	g.Nodes[0].Chips = []Chip{{Name: "w", Parameters: 1200}}
 	g.Nodes[1].Chips = g.Nodes[0].Chips
 	s := mustNew(t, g)
-	want := []string{"conv|Conv2D|1 weight", "Relu|act", "a/b|2 nodes", "loop|2 nodes"}
+	want := []string{"conv|Conv2D|1 weight", "Relu|act", "a|2 nodes", "loop|2 nodes"}
 	if diff := cmp.Diff(want, words(mustDraw(t, s, View{}))); diff != "" || s.Outer() != "m" {
 		t.Errorf("in %q: %s", s.Outer(), diff)
 	}

@@ -47,7 +47,7 @@ func (p *prefixes) of(name string) int {
 }
 
 // buildScopes makes a scope of each prefix with several children, so that
-// a scope of one op is drawn as that op, and one of one scope joins its name.
+// a scope of one op is drawn as that op, and one of one scope as one.
 func (s *Scene) buildScopes(meter *progress.Meter) error {
 	nodes := s.graph.Nodes
 	p := prefixes{list: []prefix{{}}, byName: map[string]int{"": 0}}
@@ -83,7 +83,8 @@ func (s *Scene) buildScopes(meter *progress.Meter) error {
 			own.item = p.list[own.parent].item
 		default:
 			parent := p.list[own.parent].item
-			own.item = s.addScope(parent, own.name, s.relative(own.name, parent))
+			title, _, _ := strings.Cut(s.relative(own.name, parent), "/")
+			own.item = s.addScope(parent, own.name, title)
 		}
 	}
 	for i, node := range nodes {

@@ -16,6 +16,7 @@ type signal struct {
 	edge, output int // the first edge that carries it
 	tensors      int
 	control      bool
+	minor        bool
 	back         bool
 	x            int // of its port, from the box's left side
 }
@@ -42,7 +43,7 @@ func (d *drawing) gatherWires(traced []bool) {
 	for i := range d.graph.Edges {
 		e := &d.graph.Edges[i]
 		from := d.boxOf[e.From]
-		if from == d.boxOf[e.To] && from.box.Kind == picture.Closed {
+		if from.box.Kind == picture.Closed && hides(from, d.boxOf[e.To], e) {
 			continue
 		}
 		crossing = append(crossing, e)
@@ -77,6 +78,12 @@ func (d *drawing) gatherWires(traced []bool) {
 	}
 }
 
+// hides says whether a closed scope keeps an edge to itself: one within it, or that of an
+// assertion in it which every output waits for, since those would run all around the picture.
+func hides(closed, to *shown, e *Edge) bool {
+	return closed == to || e.Output == Control && to.box.Kind == picture.Output
+}
+
 // addPorts spaces a box's signals along its bottom, with their labels between them.
 // It leaves only the data signals in the box's list.
 func (d *drawing) addPorts(s *shown) {
@@ -95,7 +102,8 @@ func (d *drawing) addPorts(s *shown) {
 	for _, sig := range s.signals {
 		text := plain.Count(sig.tensors, "tensor")
 		if sig.tensors == 1 {
-			text = picture.Shorten(d.graph.EdgeText(sig.edge), maxLabelRunes)
+			text, sig.minor = d.graph.EdgeText(sig.edge)
+			text = picture.Shorten(text, maxLabelRunes)
 		}
 		if text != "" {
 			b.Labels = append(b.Labels, picture.Label{X: x + picture.LabelIndent, Text: text})

@@ -92,9 +92,9 @@ func (t *tab) click(index, chip int, isDouble bool) {
 		t.toggle(box)
 	case chip == picture.None || box.Chips[chip].Kind == picture.Remark:
 	case box.Chips[chip].Kind == picture.Body:
-		t.enter(box.ID, chip-len(target.Chips))
+		t.enter(box.ID, chip)
 		return
-	case chip < len(target.Chips):
+	default:
 		ref = target.Chips[chip]
 	}
 	t.Go(t.routeSelecting(box.ID, ref))

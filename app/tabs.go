@@ -5,6 +5,7 @@ import (
 	_ "github.com/tfloupe/tfloupe/app/internal/view/checkpoint"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/extras"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/graph"
+	_ "github.com/tfloupe/tfloupe/app/internal/view/health"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/nodes" // each tab adds itself
 	_ "github.com/tfloupe/tfloupe/app/internal/view/overview"
 )

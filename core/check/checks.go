@@ -12,6 +12,7 @@ import (
 type Check struct {
 	Name   string `json:"name"`
 	State  State  `json:"state"`
+	Codes  []Code `json:"codes"`  // that it can find
 	Extent string `json:"extent"` // how much it covered, such as "1,912 nodes"
 }
 
@@ -35,7 +36,7 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 		if slices.ContainsFunc(codes, func(code Code) bool { return found[code] }) {
 			otherwise = Found
 		}
-		checks = append(checks, Check{name, otherwise, extent})
+		checks = append(checks, Check{name, otherwise, slices.Clone(codes), extent})
 	}
 	add("Missing or unreadable files", plain.Count(len(c.model.Files), "file"), Passed,
 		LFSPointer, Damaged, VariablesMissing, ShardMissing, AssetMissing, AssetOutside, FileMissing, Misnamed, Truncated)

@@ -117,10 +117,15 @@ var rules = []rule{
 
 func (c Code) rank() int { return slices.IndexFunc(rules, func(r rule) bool { return r.code == c }) }
 
-// Why says in a sentence or two why findings with this code matter. It is "" for an unknown code.
-func (c Code) Why() string {
+func (c Code) rule() rule {
 	if rank := c.rank(); rank >= 0 {
-		return rules[rank].why
+		return rules[rank]
 	}
-	return ""
+	return rule{}
 }
+
+// Title says in a few words what a finding with this code means. It is "" for an unknown code.
+func (c Code) Title() string { return c.rule().title }
+
+// Why says in a sentence or two why findings with this code matter. It is "" for an unknown code.
+func (c Code) Why() string { return c.rule().why }

@@ -88,7 +88,7 @@ func entry[K comparable, V any](values map[K]*V, key K) *V {
 
 func newFinding(code Code, subject, problem, advice string) Finding {
 	return Finding{
-		Code: code, Severity: rules[code.rank()].severity, Subject: subject,
+		Code: code, Severity: code.rule().severity, Subject: subject,
 		Message: strings.TrimSpace(problem + " " + advice), Advice: advice, Places: []string{},
 	}
 }

@@ -39,7 +39,7 @@ func (c *Checker) verdict(r *Report, w *weights) Verdict {
 		v.Headline = "The index and the data seem to come from different saves"
 		v.Detail = "Nearly every checksum fails, which damage to a file would rarely cause. " + found
 	case errors > 0:
-		v.Headline, v.Detail = rules[r.Findings[0].Code.rank()].title, found
+		v.Headline, v.Detail = r.Findings[0].Code.Title(), found
 	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == KerasMissingInTarget }):
 		v.Headline, v.Detail = "Should load in TensorFlow "+r.Target.String()+", but not with tf.saved_model.load", found+" "+judgedBy
 	case r.Target != 0 && len(c.fits) > 0:
@@ -51,7 +51,7 @@ func (c *Checker) verdict(r *Report, w *weights) Verdict {
 			v.Detail = found + " " + v.Detail
 		}
 	case warnings > 0:
-		v.Headline, v.Detail = rules[r.Findings[0].Code.rank()].title, "Found no errors and "+series(counts)+soFar+"."
+		v.Headline, v.Detail = r.Findings[0].Code.Title(), "Found no errors and "+series(counts)+soFar+"."
 	default:
 		v.Headline, v.Detail = "No faults found"+soFar, "That covers only the checks that are listed, and is no proof that the model is safe."
 	}

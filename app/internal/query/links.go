@@ -44,6 +44,10 @@ var Links = Define("links", func(ctx context.Context, s *Scope, ref Ref) (Stops,
 	if err != nil {
 		return nil, err
 	}
+	selected := ref
+	if ref.Kind == KindFinding {
+		ref = s.firstPlace(ctx, ref)
+	}
 	l := &linker{ctx: ctx, Scope: s, table: table, stops: blankStops(s, table)}
 	follow := map[Kind]func(Ref) (found bool){
 		KindSignature: l.fromSignature, KindInput: l.fromSignature, KindOutput: l.fromSignature,
@@ -55,7 +59,7 @@ var Links = Define("links", func(ctx context.Context, s *Scope, ref Ref) (Stops,
 	if !follow(ref) {
 		return nil, missing(s, ref)
 	}
-	if here := slices.IndexFunc(l.stops, func(stop Stop) bool { return stop.Ref == ref }); here >= 0 {
+	if here := slices.IndexFunc(l.stops, func(stop Stop) bool { return stop.Ref == selected }); here >= 0 {
 		l.stops[here].IsHere = true
 	}
 	return l.stops, ctx.Err()

@@ -1,0 +1,172 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/check"
+	"github.com/tfloupe/tfloupe/core/keras"
+	"github.com/tfloupe/tfloupe/core/ops"
+)
+
+// KindFinding is a finding of the Health tab. Name is its subject, and In its code, which for a
+// finding about a target is followed by a space and the release.
+const KindFinding Kind = "finding"
+
+func findingRef(f *check.Finding, target ops.Release) Ref {
+	ref := Ref{KindFinding, f.Subject, string(f.Code)}
+	if strings.HasSuffix(ref.In, "-in-target") {
+		ref.In += " " + target.String()
+	}
+	return ref
+}
+
+// IsAboutTarget reports whether the Ref names a finding that holds for one target only.
+func (r Ref) IsAboutTarget() bool { return r.Kind == KindFinding && strings.Contains(r.In, " ") }
+
+func indexOfFinding(report *check.Report, ref Ref) int {
+	for i := 0; ref.Kind == KindFinding && i < len(report.Findings); i++ {
+		if f := &report.Findings[i]; f.Subject == ref.Name && findingRef(f, report.Target) == ref {
+			return i
+		}
+	}
+	return -1
+}
+
+// A Place is something that a finding leads to.
+type Place struct {
+	Ref  Ref
+	Meta int // the meta graph that it is in; -1 for any
+}
+
+// A FindingRow is a finding in a list.
+type FindingRow struct {
+	Ref      Ref
+	Code     check.Code
+	Severity check.Severity
+	Message  string
+	Count    int    // of its places
+	First    Place  // zero if it leads nowhere
+	Op       string // if its places are the nodes of one op
+}
+
+func (s *Scope) findingRow(report *check.Report, index int) FindingRow {
+	f := &report.Findings[index]
+	row := FindingRow{Ref: findingRef(f, report.Target), Code: f.Code, Severity: f.Severity, Message: f.Message, Count: f.Count}
+	if places := s.placesOf(f); len(places) > 0 {
+		row.First = places[0]
+	}
+	switch f.Code {
+	case check.UnknownOp, check.PythonCallback, check.OpMissingInTarget:
+		row.Op = f.Subject
+	}
+	return row
+}
+
+func (s *Scope) placesOf(f *check.Finding) (places []Place) {
+	switch f.Code {
+	case check.DuplicateTensors:
+		for _, key := range f.Places {
+			places = append(places, Place{KeyRef(key), -1})
+		}
+	case check.VariableMismatch, check.Truncated, check.SliceGap, check.Checksum, check.NonFinite, check.Damaged:
+		if s.Model.Checkpoint.Entry(f.Subject) != nil {
+			places = append(places, Place{KeyRef(f.Subject), -1})
+		}
+	case check.OutputOrder:
+		for index, meta := range s.Model.MetaGraphs {
+			if meta.Signature(f.Subject) != nil {
+				places = append(places, Place{SignatureRef(f.Subject), index})
+			}
+		}
+	case check.LambdaLayer:
+		layers, _ := s.Model.KerasLayers() // damage is a finding of its own
+		if i := slices.IndexFunc(layers, func(layer keras.Layer) bool { return layer.Name == f.Subject }); i >= 0 {
+			places = append(places, Place{ObjectRef(layers[i].Object), -1})
+		}
+	}
+	for _, site := range f.Sites {
+		places = append(places, Place{NodeRef(site.Function, site.Node), site.MetaGraph})
+	}
+	return places
+}
+
+// A FindingDetails is all that is known of a finding.
+type FindingDetails struct {
+	FindingRow
+	Found          bool // the rest is zero if the report has no such finding, or not yet
+	Advice         string
+	Runs, Evidence []string
+	Places         []Place
+	Releases       []ReleaseSpan // newest first, for an op or attribute that the target lacks
+}
+
+// A ReleaseSpan is a run of known releases that all have an op or attribute, or all lack it.
+type ReleaseSpan struct {
+	First, Last ops.Release
+	Has         bool
+}
+
+// FindingParams chooses a finding.
+type FindingParams struct {
+	HealthParams
+	Ref Ref
+}
+
+// Finding describes the selected finding.
+var Finding = Define("finding", func(ctx context.Context, s *Scope, params FindingParams) (FindingDetails, error) {
+	report, index, err := s.findFinding(ctx, params.Ref, params.Target)
+	if err != nil || index < 0 {
+		return FindingDetails{}, err
+	}
+	f := &report.Findings[index]
+	details := FindingDetails{s.findingRow(report, index), true, f.Advice, f.Runs, f.Evidence, s.placesOf(f), nil}
+	switch f.Code {
+	case check.OpMissingInTarget:
+		details.Releases = releaseSpans(f.Subject, "")
+	case check.AttrMissingInTarget:
+		op, attr, _ := strings.Cut(f.Subject, ".")
+		details.Releases = releaseSpans(op, attr)
+	}
+	return details, nil
+})
+
+// findFinding looks in the report for the target that the Ref names, or else for the given one.
+func (s *Scope) findFinding(ctx context.Context, ref Ref, target ops.Release) (report *check.Report, index int, err error) {
+	_, named, _ := strings.Cut(ref.In, " ")
+	if release, err := ops.ParseRelease(named); err == nil {
+		target = release
+	}
+	if report, err = s.health(ctx, target); err != nil {
+		return nil, -1, err
+	}
+	return report, indexOfFinding(report, ref), nil
+}
+
+func releaseSpans(op, attr string) (spans []ReleaseSpan) {
+	for _, release := range slices.Backward(ops.Releases()) {
+		def := release.Lookup(op)
+		has := def != nil && (attr == "" || def.Attr(attr) != nil)
+		if last := len(spans) - 1; last >= 0 && spans[last].Has == has {
+			spans[last].First = release
+		} else {
+			spans = append(spans, ReleaseSpan{release, release, has})
+		}
+	}
+	return spans
+}
+
+// firstPlace is what a finding is linked through: its first place in the chosen meta graph, or nothing.
+func (s *Scope) firstPlace(ctx context.Context, finding Ref) Ref {
+	report, index, err := s.findFinding(ctx, finding, 0)
+	if err != nil || index < 0 {
+		return Ref{}
+	}
+	for _, place := range s.placesOf(&report.Findings[index]) {
+		if place.Meta < 0 || s.Model.MetaGraphs[place.Meta] == s.Meta {
+			return place.Ref
+		}
+	}
+	return Ref{}
+}

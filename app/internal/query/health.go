@@ -1,0 +1,147 @@
+package query
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/check"
+	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/plain"
+)
+
+// HealthParams chooses a report.
+type HealthParams struct {
+	Target ops.Release
+	Sweep  int64 // changes when the sweep may have found more
+}
+
+func (s *Scope) checker(ctx context.Context) (*check.Checker, error) {
+	return Once(s.Whole(), "checker", func() (*check.Checker, error) { return check.New(ctx, s.Model) })
+}
+
+// health is the report on what the sweep has read so far.
+func (s *Scope) health(ctx context.Context, target ops.Release) (*check.Report, error) {
+	checker, err := s.checker(ctx)
+	if err != nil {
+		return nil, err
+	}
+	type moment struct {
+		target   ops.Release
+		done     int64
+		finished bool
+	}
+	now := moment{target: target}
+	now.done, _, now.finished = s.Sweep().Progress()
+	return Latest(s.Whole(), "health", now, func() (*check.Report, error) { return checker.Report(target, s.Sweep()), nil })
+}
+
+// A HealthSummary is a report without its list of findings.
+type HealthSummary struct {
+	Verdict                 check.Verdict
+	Errors, Warnings, Notes int
+	Checks                  []check.Check
+	Fits                    []check.Fit
+	Complete                bool
+	Leading                 []FindingGroup // the gravest few
+}
+
+// A FindingGroup is the findings of one code.
+type FindingGroup struct {
+	First FindingRow
+	Count int
+}
+
+// Health sums up the findings.
+var Health = Define("health", func(ctx context.Context, s *Scope, params HealthParams) (HealthSummary, error) {
+	const maxLeading = 4
+	report, err := s.health(ctx, params.Target)
+	if err != nil {
+		return HealthSummary{}, err
+	}
+	checker, err := s.checker(ctx)
+	if err != nil {
+		return HealthSummary{}, err
+	}
+	summary := HealthSummary{
+		Verdict: report.Verdict, Checks: report.Checks, Fits: checker.Fits(), Complete: report.Complete,
+		Errors: report.Count(check.Error), Warnings: report.Count(check.Warning), Notes: report.Count(check.Info),
+	}
+	for i := range report.Findings {
+		if last := len(summary.Leading) - 1; last >= 0 && summary.Leading[last].First.Code == report.Findings[i].Code {
+			summary.Leading[last].Count++
+		} else if len(summary.Leading) < maxLeading {
+			summary.Leading = append(summary.Leading, FindingGroup{s.findingRow(report, i), 1})
+		}
+	}
+	return summary, nil
+})
+
+// FindingsParams chooses rows of the list of findings.
+type FindingsParams struct {
+	HealthParams
+	Severity check.Severity // "" for all
+	Window   Window
+	Selected Ref
+}
+
+// Findings lists the findings, the gravest first.
+var Findings = Define("findings", func(ctx context.Context, s *Scope, params FindingsParams) (Rows[FindingRow], error) {
+	report, err := s.health(ctx, params.Target)
+	if err != nil {
+		return Rows[FindingRow]{}, err
+	}
+	first, total := 0, len(report.Findings)
+	if params.Severity != "" {
+		first = slices.IndexFunc(report.Findings, func(f check.Finding) bool { return f.Severity == params.Severity })
+		total = report.Count(params.Severity)
+	}
+	selected := indexOfFinding(report, params.Selected)
+	if selected -= first; total == 0 || selected < 0 || selected >= total {
+		selected = -1
+	}
+	return RowsIn(params.Window, total, selected, func(position int) FindingRow { return s.findingRow(report, first+position) }), nil
+})
+
+// HealthText is the report as text to paste, with as many findings as anyone would read.
+var HealthText = Define("health text", func(ctx context.Context, s *Scope, params HealthParams) (string, error) {
+	const maxCopied = 200
+	report, err := s.health(ctx, params.Target)
+	if err != nil {
+		return "", err
+	}
+	lines := []string{s.Model.Name + ": " + report.Verdict.Headline + ".", strings.TrimSpace(report.Verdict.Detail + " " + report.Verdict.Releases), ""}
+	for _, f := range report.Findings[:min(len(report.Findings), maxCopied)] {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", f.Severity, f.Code, f.Subject))+": "+f.Message)
+	}
+	if more := len(report.Findings) - maxCopied; more > 0 {
+		lines = append(lines, "and "+plain.Count(more, "more finding"))
+	}
+	for i := range lines {
+		lines[i] = plain.Text(lines[i])
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n")) + "\n", nil
+})
+
+// HealthJSON writes what "tfloupe check --json" prints, and so first finishes the sweep.
+var HealthJSON = DefineExport("health json", func(ctx context.Context, s *Scope, target ops.Release, out io.Writer) error {
+	if err := s.Sweep().Run(ctx); err != nil {
+		return err
+	}
+	report, err := s.health(ctx, target)
+	if err != nil {
+		return err
+	}
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(report); err != nil {
+		return err
+	}
+	_, err = io.WriteString(out, plain.JSON(encoded.String()))
+	return err
+})

@@ -1,0 +1,54 @@
+package test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/tfloupe/tfloupe/test/harness"
+)
+
+func TestHealthJudgesATarget(t *testing.T) {
+	model := harness.Model("keras_mlp")
+	p := harness.Open(t, model)
+	p.WaitText("[role=tabpanel]", "0 errors, 0 warnings, 4 notes")
+	p.Click("link", "Choose a target")
+	p.WaitText(".health-verdict", "No faults found")
+
+	p.Run(`const picker = document.querySelector('[aria-label="Target TensorFlow"]');
+		picker.value = [...picker.options].find(option => option.text.startsWith("2.8 ")).value;
+		picker.dispatchEvent(new Event("change", {bubbles: true}))`)
+	p.WaitText(".health-verdict", "Will not load in TensorFlow 2.8")
+	p.WaitText("#tab-health .error-count", "1")
+
+	_, saved := p.Download(func() { p.Click("button", "Save as JSON") })
+	if printed := harness.Command(t, "check", model, "--target", "2.8", "--json"); !bytes.Equal(saved, printed) {
+		t.Errorf("the page saves\n%s\nbut the command prints\n%s", saved, printed)
+	}
+
+	p.ClickOn("#findings-0 .finding-message")
+	p.WaitText("#panel", "Lacks it")
+	p.ClickOn("#findings-0 .finding-place a")
+	p.WaitText("#nodes", "DisableCopyOnRead")
+}
+
+func TestHealthLeadsToANodeByKeyboard(t *testing.T) {
+	p := harness.Open(t, harness.Fixture("trouble/generated/write_at_load/model"))
+	p.Press("7")
+	p.WaitText("#findings", "runs on load")
+	p.Run(`document.getElementById("findings").focus()`)
+	p.Press("ArrowDown")
+	p.WaitText("#panel", "Not on load, on save or on any signature")
+	p.Press("ArrowDown")
+	p.WaitText("#panel .panel-name", "WriteFile")
+	p.Press("Enter")
+	p.WaitText("#nodes [aria-selected=true]", "note")
+}
+
+func TestHealthReadsTheWeights(t *testing.T) {
+	p := harness.Open(t, harness.Fixture("trouble/generated/damaged_shards/flipped"))
+	p.WaitText("#tab-health .error-count", "1")
+	p.Click("tab", "Health")
+	p.WaitText("#findings", "layer_3/kernel")
+	p.ClickText("Show values")
+	p.WaitText("#panel .panel-name", "layer_3/kernel")
+}

@@ -1,0 +1,155 @@
+// Package diff compares two models: whether the weights of one restore into the other, and how
+// their tensors, signatures and ops differ.
+//
+// New compares structure and reads no values. Run then compares those, in flat memory.
+package diff
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// A Diff is safe for concurrent use. Its models must stay open while it is used.
+type Diff struct {
+	a, b       *side
+	tensors    []Tensor // every key of either side, ascending
+	constants  []Tensor // likewise, for graphs that hold their weights themselves
+	groups     []*Group
+	restore    restore
+	signatures []Signature
+	ops        []Op
+	values     *comparison
+}
+
+// A Tensor is a checkpoint key, or a Const node, that one or both models have.
+type Tensor struct {
+	Key        string
+	A, B       *Spec   // nil where it is absent
+	Partner    *Tensor // of one that only one side has: what it is probably called on the other
+	Group      *Group  // that stands for it in Sections, or nil
+	IsConstant bool
+
+	effect effect
+	source *Tensor // what a restore fills B's tensor from
+	isRead bool    // a restore reads A's tensor
+	values *pairing
+}
+
+// A Spec describes a tensor as one model has it.
+type Spec struct {
+	DType tensor.DType
+	Shape tensor.Shape
+
+	key        string
+	role       role
+	accepts    tensor.Shape // what a restore may put into it
+	checkpoint *checkpoint.Checkpoint
+	entry      *checkpoint.Entry // nil if only a graph describes it
+	constant   *graph.Constant
+}
+
+// New compares the structure of two models, in time that grows with their size.
+// It fails only if ctx is cancelled.
+func New(ctx context.Context, a, b *core.Model) (*Diff, error) {
+	d := &Diff{}
+	var err error
+	if d.a, err = newSide(ctx, a); err != nil {
+		return nil, err
+	}
+	if d.b, err = newSide(ctx, b); err != nil {
+		return nil, err
+	}
+	d.tensors = merge(d.a.specs, d.b.specs)
+	d.constants = compareConstants(d.a, d.b)
+	d.planRestore()
+	if err := findRenames(ctx, d.tensors); err != nil {
+		return nil, err
+	}
+	d.groups = groupTensors(d.tensors)
+	if a.Main() != nil && b.Main() != nil {
+		d.signatures, d.ops = compareSignatures(a, b), compareOps(a, b)
+	}
+	d.values = planComparison(d.tensors, d.constants)
+	return d, nil
+}
+
+// merge joins two lists that ascend by key.
+func merge(a, b []Spec) []Tensor {
+	merged := make([]Tensor, 0, max(len(a), len(b)))
+	for len(a) > 0 || len(b) > 0 {
+		var t Tensor
+		if len(b) == 0 || len(a) > 0 && a[0].key <= b[0].key {
+			t.Key, t.A, a = a[0].key, &a[0], a[1:]
+		}
+		if len(b) > 0 && (t.A == nil || b[0].key == t.Key) {
+			t.Key, t.B, b = b[0].key, &b[0], b[1:]
+		}
+		merged = append(merged, t)
+	}
+	return merged
+}
+
+// Tensor returns the checkpoint key of that name, or nil.
+func (d *Diff) Tensor(key string) *Tensor { return find(d.tensors, key) }
+
+// Constant returns the Const node of that name, or nil if it was not compared.
+func (d *Diff) Constant(name string) *Tensor { return find(d.constants, name) }
+
+func find(tensors []Tensor, key string) *Tensor {
+	at, found := slices.BinarySearchFunc(tensors, key, func(t Tensor, key string) int { return strings.Compare(t.Key, key) })
+	if !found {
+		return nil
+	}
+	return &tensors[at]
+}
+
+// Pair returns the tensor as each side has it, under its own key or its Partner's.
+func (t *Tensor) Pair() (a, b *Spec) {
+	switch {
+	case t.Partner == nil:
+		return t.A, t.B
+	case t.A == nil:
+		return t.Partner.A, t.B
+	}
+	return t.A, t.Partner.B
+}
+
+func (t *Tensor) inBoth() bool     { return t.A != nil && t.B != nil }
+func (t *Tensor) isReshaped() bool { return t.inBoth() && !t.A.hasShapeOf(t.B) }
+func (t *Tensor) isRetyped() bool  { return t.inBoth() && t.A.DType != t.B.DType }
+
+func (t *Tensor) either() *Spec {
+	if t.B != nil {
+		return t.B
+	}
+	return t.A
+}
+
+func (t *Tensor) isOptimizer() bool { return t.either().role == roleOptimizer }
+
+// String spells the dtype and shape: "float32 [16, 3]".
+func (s *Spec) String() string { return s.DType.String() + " " + s.Shape.String() }
+
+func (s *Spec) isLike(other *Spec) bool { return s.DType == other.DType && s.hasShapeOf(other) }
+
+// hasShapeOf allows for the sizes that a graph leaves open, as it does for a table.
+func (s *Spec) hasShapeOf(other *Spec) bool {
+	return s.Shape.Equal(other.Shape) || !s.HasValues() && fits(other.Shape, s.Shape) || !other.HasValues() && fits(s.Shape, other.Shape)
+}
+
+// HasValues is false for a key that a graph would restore but that no checkpoint holds.
+func (s *Spec) HasValues() bool { return s.entry != nil || s.constant != nil }
+
+// Values prepares to read the values of a Spec that has them.
+func (s *Spec) Values() (tensor.Tensor, error) {
+	if s.constant != nil {
+		return s.constant.Tensor()
+	}
+	return s.checkpoint.Tensor(s.key)
+}

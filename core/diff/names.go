@@ -1,0 +1,94 @@
+package diff
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/inventory"
+)
+
+func shortKey(key string) string { return strings.TrimSuffix(key, inventory.ValueSuffix) }
+
+func scopeOf(path string) string { return path[:max(0, strings.LastIndexByte(path, '/'))] }
+
+// lastNames returns the last count parts of a path, if it has so many.
+func lastNames(path string, count int) (string, bool) {
+	start := len(path)
+	for range count {
+		if start < 0 {
+			return "", false
+		}
+		start = strings.LastIndexByte(path[:start], '/')
+	}
+	return path[start+1:], true
+}
+
+// commonEnding is the length of the longest ending of both names that starts after a separator,
+// or at the start of one of them.
+func commonEnding(a, b, separators string) int {
+	startsPart := func(name string, length int) bool {
+		return length == len(name) || strings.IndexByte(separators, name[len(name)-length-1]) >= 0
+	}
+	longest := 0
+	for length := 1; length <= min(len(a), len(b)) && a[len(a)-length] == b[len(b)-length]; length++ {
+		if startsPart(a, length) && startsPart(b, length) {
+			longest = length
+		}
+	}
+	return longest
+}
+
+// changedScopes leaves out the names that both paths end in.
+func changedScopes(a, b string) (from, to string) {
+	ending := commonEnding(a, b, "/")
+	return strings.TrimSuffix(a[:len(a)-ending], "/"), strings.TrimSuffix(b[:len(b)-ending], "/")
+}
+
+// patterns spells a rename with a star for the part that stayed: "backbone/*" and "encoder/*".
+func patterns(a, b string) (from, to string) {
+	if ending := commonEnding(a, b, "/_"); ending > 0 {
+		return a[:len(a)-ending] + "*", b[:len(b)-ending] + "*"
+	}
+	if scope := strings.LastIndexByte(a, '/'); scope >= 0 && strings.HasPrefix(b, a[:scope+1]) {
+		return "*" + a[scope:], "*" + b[scope:]
+	}
+	return a, b
+}
+
+// compareNaturally orders numbers by their size, so that dense_2 comes before dense_10.
+func compareNaturally(a, b string) int {
+	at := 0
+	for at < min(len(a), len(b)) && a[at] == b[at] {
+		at++
+	}
+	digitsA, digitsB := leadingDigits(a[at:]), leadingDigits(b[at:])
+	if digitsA > 0 && digitsB > 0 || at > 0 && leadingDigits(a[at-1:at]) > 0 {
+		return cmp.Or(cmp.Compare(digitsA, digitsB), strings.Compare(a[at:], b[at:]))
+	}
+	return strings.Compare(a[at:], b[at:])
+}
+
+func leadingDigits(text string) int {
+	count := 0
+	for count < len(text) && '0' <= text[count] && text[count] <= '9' {
+		count++
+	}
+	return count
+}
+
+// slotPattern spells what a key of the optimizer's has in common with others of its kind.
+func slotPattern(key string) string {
+	if at := strings.Index(key, "/.OPTIMIZER_SLOT/"); at >= 0 {
+		return "*" + key[at:]
+	}
+	slash := strings.LastIndexByte(key, '/')
+	switch {
+	case slash < 0:
+		return key
+	case strings.HasPrefix(key, metricsScope):
+		return metricsScope + "*"
+	case leadingDigits(key[slash+1:]) > 0:
+		return key[:slash] + "/*"
+	}
+	return "*" + key[slash:]
+}

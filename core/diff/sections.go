@@ -1,0 +1,248 @@
+package diff
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/plain"
+)
+
+// A Severity says how much a difference matters.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"   // it spoils a restore
+	Warning Severity = "warning" // it can break a caller, or loses something
+	Info    Severity = "info"
+	Same    Severity = "same"
+	Pending Severity = "pending" // the values have not been compared yet
+)
+
+// A Line words an Entry for people. Its text is the model's, unescaped.
+type Line struct {
+	Severity Severity
+	Name     string
+	Change   string // a word or two: "Reshaped", "Only in B"
+	A, B     string
+	Detail   string
+}
+
+// An Entry is a *Tensor, *Group, *Signature, *Port or *Op.
+type Entry interface{ Line() Line }
+
+// A Section lists entries of one kind, the weightiest first.
+type Section struct {
+	Title   string
+	Subject string // what its entries are: "Key", "Port"
+	Note    string
+	Entries []Entry
+}
+
+// A Group is several tensors with the same change: a renamed scope, or one slot of every variable.
+type Group struct {
+	Members []*Tensor // of a rename, as B has them
+
+	from, to string // patterns of the keys in A and in B; "" for the side that lacks them
+}
+
+const absent = "absent"
+
+// Sections lists the differences as they are known now, and with everything set also what is the
+// same. It leaves out the sections that have nothing to compare.
+func (d *Diff) Sections(everything bool) []Section {
+	weights, optimizer := d.tensorEntries(everything)
+	var constants []Entry
+	for i := range d.constants {
+		if t := &d.constants[i]; everything || t.differs() {
+			constants = append(constants, t)
+		}
+	}
+	var sections []Section
+	if len(d.tensors) > 0 {
+		sections = append(sections, Section{"Tensors", "Key", tensorNote(d.tensors, false), byWeight(weights)})
+	}
+	if note := tensorNote(d.tensors, true); note != "" {
+		sections = append(sections, Section{"Optimizer state", "Key", note + "; needed only to resume training", byWeight(optimizer)})
+	}
+	if len(d.constants) > 0 {
+		sections = append(sections, Section{"Constants", "Node", tensorNote(d.constants, false), byWeight(constants)})
+	}
+	if len(d.signatures) > 0 {
+		sections = append(sections, d.signatureSection(everything))
+	}
+	if len(d.ops) > 0 {
+		sections = append(sections, d.opSection(everything))
+	}
+	return sections
+}
+
+func (t *Tensor) differs() bool {
+	severity := t.severity()
+	return severity != Same && severity != Pending
+}
+
+func tensorNote(tensors []Tensor, ofOptimizer bool) string {
+	counts := map[Severity]int{}
+	for i := range tensors {
+		// A renamed tensor counts once.
+		if t := &tensors[i]; t.isOptimizer() == ofOptimizer && (t.B != nil || t.Partner == nil) {
+			counts[t.severity()]++
+		}
+	}
+	return countNote(counts[Error]+counts[Warning]+counts[Info], counts[Same], counts[Pending])
+}
+
+func countNote(different, same, pending int) string {
+	var parts []string
+	add := func(count int, one, many string) {
+		if count > 0 {
+			parts = append(parts, plain.Number(count)+" "+agree(count, one, many))
+		}
+	}
+	add(different, "differs", "differ")
+	add(same, "is the same", "are the same")
+	add(pending, "is not compared yet", "are not compared yet")
+	return strings.Join(parts, ", ")
+}
+
+func agree(count int, one, many string) string {
+	if count == 1 {
+		return one
+	}
+	return many
+}
+
+func (d *Diff) tensorEntries(everything bool) (weights, optimizer []Entry) {
+	add := func(entry Entry, isOptimizer bool) {
+		if isOptimizer {
+			optimizer = append(optimizer, entry)
+		} else {
+			weights = append(weights, entry)
+		}
+	}
+	for _, group := range d.groups {
+		add(group, !slices.ContainsFunc(group.Members, func(t *Tensor) bool { return !t.isOptimizer() }))
+	}
+	for i := range d.tensors {
+		if t := &d.tensors[i]; t.Group == nil && (everything || t.differs()) {
+			add(t, t.isOptimizer())
+		}
+	}
+	return weights, optimizer
+}
+
+// groupTensors gathers the renames, and then the optimizer's state that only one side has, by
+// pattern. A tensor that was renamed and reshaped too keeps its own line.
+func groupTensors(tensors []Tensor) []*Group {
+	var groups []*Group
+	byPattern := map[[2]string]*Group{}
+	for i := range tensors {
+		t := &tensors[i]
+		var from, to string
+		switch a, b := t.Pair(); {
+		case t.inBoth():
+			continue
+		case t.Partner != nil && t.B != nil && a.isLike(b):
+			from, to = patterns(shortKey(t.Partner.Key), shortKey(t.Key))
+		case t.Partner != nil || !t.isOptimizer():
+			continue
+		case t.A != nil:
+			from = slotPattern(shortKey(t.Key))
+		default:
+			to = slotPattern(shortKey(t.Key))
+		}
+		group := byPattern[[2]string{from, to}]
+		if group == nil {
+			group = &Group{from: from, to: to}
+			groups, byPattern[[2]string{from, to}] = append(groups, group), group
+		}
+		group.Members = append(group.Members, t)
+	}
+	groups = slices.DeleteFunc(groups, func(g *Group) bool { return len(g.Members) < 2 })
+	for _, group := range groups {
+		for _, t := range group.Members {
+			if t.Group = group; t.Partner != nil {
+				t.Partner.Group = group
+			}
+		}
+	}
+	return groups
+}
+
+var severityOrder = []Severity{Error, Warning, Info, Pending, Same}
+
+// byWeight sorts by severity, then structure before values, then by the size of the change.
+func byWeight(entries []Entry) []Entry {
+	type weighed struct {
+		Entry
+		rank, position int
+		size           float64
+	}
+	all := make([]weighed, len(entries))
+	for i, entry := range entries {
+		all[i] = weighed{Entry: entry, position: i, size: math.Inf(1)}
+		switch entry := entry.(type) {
+		case *Group:
+			all[i].rank = slices.Index(severityOrder, entry.severity())
+		case *Tensor:
+			all[i].rank = slices.Index(severityOrder, entry.severity())
+			if values, ok := entry.Values(); ok && entry.inBoth() {
+				all[i].size = values.MaxAbs
+			} else if !entry.inBoth() {
+				all[i].size = math.MaxFloat64
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b weighed) int {
+		return cmp.Or(a.rank-b.rank, cmp.Compare(b.size, a.size), a.position-b.position)
+	})
+	for i := range all {
+		entries[i] = all[i].Entry
+	}
+	return entries
+}
+
+func (d *Diff) signatureSection(everything bool) Section {
+	section, different := Section{Title: "Signatures", Subject: "Port"}, 0
+	for i := range d.signatures {
+		s := &d.signatures[i]
+		differs := s.A == nil || s.B == nil
+		if differs {
+			section.Entries = append(section.Entries, s)
+		}
+		start := len(section.Entries)
+		for j := range s.ports {
+			port := &s.ports[j]
+			if differs = differs || port.severity() != Same; everything || port.severity() != Same {
+				section.Entries = append(section.Entries, port)
+			}
+		}
+		slices.SortStableFunc(section.Entries[start:], func(a, b Entry) int {
+			return slices.Index(severityOrder, a.(*Port).severity()) - slices.Index(severityOrder, b.(*Port).severity())
+		})
+		if differs {
+			different++
+		}
+	}
+	section.Note = countNote(different, len(d.signatures)-different, 0)
+	return section
+}
+
+func (d *Diff) opSection(everything bool) Section {
+	var different, same []Entry
+	for i := range d.ops {
+		if op := &d.ops[i]; op.A != op.B {
+			different = append(different, op)
+		} else {
+			same = append(same, op)
+		}
+	}
+	section := Section{"Ops", "Op", countNote(len(different), len(same), 0), different}
+	if everything {
+		section.Entries = append(section.Entries, same...)
+	}
+	return section
+}

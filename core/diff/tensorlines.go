@@ -1,0 +1,222 @@
+package diff
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strconv"
+
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+func (t *Tensor) severity() Severity {
+	values, isCompared := t.Values()
+	switch {
+	case t.effect > restored && t.B.role == roleWeight:
+		return Error
+	case t.either().role == roleBookkeeping && !t.inBoth():
+		return Info
+	case t.effect > restored, values.Problem != nil, values.NonFinite > 0, t.B == nil && !t.isRead && !t.IsConstant:
+		return Warning
+	case !t.inBoth(), !t.A.isLike(t.B), values.Count > 0:
+		return Info
+	case isCompared && !values.IsDone:
+		return Pending
+	}
+	return Same
+}
+
+// Line words the tensor's change.
+func (t *Tensor) Line() Line {
+	line := Line{Severity: t.severity(), Name: shortKey(t.Key), A: specText(t.A), B: specText(t.B)}
+	values, isCompared := t.Values()
+	switch {
+	case t.A == nil:
+		line.Change, line.Detail = "Only in B", t.detailOfAdded()
+	case t.B == nil:
+		line.Change, line.Detail = "Only in A", t.detailOfRemoved()
+	case t.isReshaped() && t.isRetyped():
+		line.Change, line.Detail = "Reshaped", shapeChange(t.A.Shape, t.B.Shape)+", and the dtype changed"
+	case t.isReshaped() && t.effect == restored:
+		line.Change, line.Detail = "Reshaped", shapeChange(t.A.Shape, t.B.Shape)+", which a restore allows here"
+	case t.isReshaped():
+		line.Change, line.Detail = "Reshaped", shapeChange(t.A.Shape, t.B.Shape)
+	case t.isRetyped():
+		line.Change, line.Detail = "Retyped", "From "+t.A.DType.String()+" to "+t.B.DType.String()
+	case values.Problem != nil:
+		line.Change, line.Detail = "Unreadable", brief(values.Problem)
+	case t.effect == damaged:
+		line.Change, line.Detail = "Unreadable", "Its data in A is missing or cut off"
+	case t.effect > restored:
+		line.Change, line.Detail = "Not restored", "The key is the same, but TensorFlow does not match the two"
+	case !isCompared:
+		line.Change, line.Detail = "Same shape", "A side has no checkpoint, so no values"
+	case !values.IsDone:
+		line.Change = "Not compared yet"
+	case values.Count > 0:
+		line.Change, line.Detail = "Values differ", t.valueChange(values.Difference)
+	default:
+		line.Change = "Identical"
+	}
+	return line
+}
+
+func brief(problem error) string {
+	if known, ok := errors.AsType[*fault.Error](problem); ok {
+		return path.Base(known.File) + " " + known.Problem
+	}
+	return problem.Error()
+}
+
+func specText(spec *Spec) string {
+	if spec == nil {
+		return absent
+	}
+	return spec.String()
+}
+
+func (t *Tensor) detailOfAdded() string {
+	switch {
+	case t.source != nil && t.effect == restored:
+		return "Restored from " + shortKey(t.source.Key)
+	case t.source != nil:
+		return "Cannot be restored from " + shortKey(t.source.Key) + ", " + t.source.A.String()
+	case t.Partner != nil && !t.Partner.A.isLike(t.B):
+		return "Probably " + shortKey(t.Partner.Key) + ", renamed; it was " + t.Partner.A.String()
+	case t.Partner != nil:
+		return "Probably " + shortKey(t.Partner.Key) + ", renamed"
+	case t.B.role == roleBookkeeping:
+		return "A restore does not need it"
+	case t.effect == unmatched:
+		return "A has no value for it"
+	}
+	return ""
+}
+
+func (t *Tensor) detailOfRemoved() string {
+	values, _ := t.Values()
+	switch {
+	case t.Partner != nil && values.Count > 0:
+		return "Differs from " + shortKey(t.Partner.Key) + " in " + t.valueChange(values.Difference)
+	case t.Partner != nil && values.IsDone && values.Problem == nil:
+		return "Same values as " + shortKey(t.Partner.Key)
+	case t.Partner != nil:
+		return "Probably became " + shortKey(t.Partner.Key)
+	case t.IsConstant || t.isRead:
+		return ""
+	}
+	return "Would not be read"
+}
+
+func shapeChange(a, b tensor.Shape) string {
+	axis := changedAxis(a, b)
+	countA, _ := a.Elements()
+	countB, _ := b.Elements()
+	switch {
+	case a == nil || b == nil:
+		return "The rank is known on one side only"
+	case len(a) != len(b):
+		return "The rank went from " + strconv.Itoa(len(a)) + " to " + strconv.Itoa(len(b))
+	case axis < 0 && countA == countB && countA > 0:
+		return "As many values, laid out another way"
+	case axis < 0:
+		return "Several axes changed"
+	}
+	verb := "went"
+	if a[axis] >= 0 && b[axis] > a[axis] {
+		verb = "grew"
+	} else if b[axis] >= 0 && b[axis] < a[axis] {
+		verb = "shrank"
+	}
+	return "Axis " + strconv.Itoa(axis) + " " + verb + " from " + plain.Number(a[axis]) + " to " + plain.Number(b[axis])
+}
+
+// changedAxis is the only axis whose size differs, or -1.
+func changedAxis(a, b tensor.Shape) int {
+	if len(a) == len(b) {
+		for axis := range a {
+			if a[axis] != b[axis] && slices.Equal(a[axis+1:], b[axis+1:]) {
+				return axis
+			} else if a[axis] != b[axis] {
+				break
+			}
+		}
+	}
+	return -1
+}
+
+func (t *Tensor) valueChange(found tensor.Difference) string {
+	spec := t.either()
+	count, _ := spec.Shape.Elements()
+	text := plain.Number(found.Count) + " of " + plain.Count(count, "value")
+	switch {
+	case spec.DType.Class() == tensor.ClassOpaque:
+		return "its stored bytes"
+	case found.MaxAbs > 0:
+		text += ", by at most " + strconv.FormatFloat(found.MaxAbs, 'g', 6, 64)
+	}
+	if found.NonFinite > 0 {
+		text += "; " + plain.Number(found.NonFinite) + " to or from NaN or infinity"
+	}
+	return text
+}
+
+func (g *Group) severity() Severity {
+	worst := len(severityOrder) - 1
+	for _, t := range g.Members {
+		worst = min(worst, slices.Index(severityOrder, t.severity()))
+	}
+	return severityOrder[worst]
+}
+
+// Name spells the keys with a star for the part that varies: "backbone/* → encoder/*".
+func (g *Group) Name() string {
+	if g.from == "" || g.to == "" {
+		return g.from + g.to
+	}
+	return g.from + " → " + g.to
+}
+
+// Line words what the group's members have in common.
+func (g *Group) Line() Line {
+	count := plain.Count(len(g.Members), "tensor")
+	line := Line{Severity: g.severity(), Name: g.Name(), A: count, B: count}
+	switch {
+	case g.from == "":
+		line.Change, line.A, line.Detail = "Only in B", absent, "A has no values for them"
+	case g.to == "":
+		line.Change, line.B, line.Detail = "Only in A", absent, "Would not be read"
+	default:
+		line.Change, line.Detail = "Renamed", g.renameDetail()
+	}
+	return line
+}
+
+func (g *Group) renameDetail() string {
+	var filled, compared, changed int
+	for _, t := range g.Members {
+		values, _ := t.Values()
+		if t.effect == restored {
+			filled++
+		}
+		if values.IsDone && values.Problem == nil {
+			compared++
+		}
+		if values.Count > 0 {
+			changed++
+		}
+	}
+	detail := "A guess from names and shapes"
+	switch {
+	case changed > 0:
+		detail += "; " + plain.Number(changed) + " with other values"
+	case compared == len(g.Members):
+		detail = "The values are the same"
+	}
+	if filled == len(g.Members) {
+		return "Restored all the same"
+	}
+	return detail
+}

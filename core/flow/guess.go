@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
-	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/shapes"
@@ -79,124 +78,13 @@ func best(guesses []Guess) []Guess {
 	return guesses[:min(len(guesses), maxGuesses)]
 }
 
-// A survey holds what is known of each top-level node.
-type survey struct {
-	flat  *inline.Graph
-	nodes []graph.Node
-	facts []nodeFacts
-}
-
-type nodeFacts struct {
-	depth       int32 // the longest chain of ops from an input; 0 if no input feeds it
-	upkeep      bool  // it trains, saves, initializes, logs or checks
-	scoring     bool  // it is, or follows from, a loss or a metric
-	used        bool  // by a node that is not upkeep
-	usedPlainly bool  // by one that is not scoring either
-}
-
-func isSource(op string) bool {
-	return strings.HasPrefix(op, "Placeholder") || strings.HasPrefix(op, "IteratorGetNext") || strings.HasPrefix(op, "QueueDequeue")
-}
-
-func newSurvey(metaGraph *savedmodel.MetaGraph, flat *inline.Graph) *survey {
-	s := &survey{flat: flat, nodes: metaGraph.Graph.Nodes, facts: make([]nodeFacts, len(flat.Nodes))}
-	walk, upkeepOps := flat.Walk(inline.ByData), map[string]bool{}
-	isTraining := slices.ContainsFunc(s.nodes, func(node graph.Node) bool { return inline.IsVariable(node.Op) })
-	for start := range int32(len(s.nodes)) {
-		for _, id := range walk.From(start) {
-			node, facts := &s.nodes[id], &s.facts[id]
-			isUpkeep, known := upkeepOps[node.Op]
-			if !known {
-				isUpkeep = isUpkeepOp(metaGraph.Graph.Def(node.Op), node.Op)
-				upkeepOps[node.Op] = isUpkeep
-			}
-			facts.upkeep = isUpkeep || isTraining && hasScope(node.Name, upkeepScopes) || isSaverCall(metaGraph, node)
-			facts.scoring = isTraining && (strings.Contains(node.Op, "CrossEntropy") || hasScope(node.Name, scoringScopes))
-			if isSource(node.Op) {
-				facts.depth = 1
-				continue
-			}
-			s.inherit(id)
-		}
-	}
-	for _, id := range slices.Backward(walk.Order) {
-		s.noteUses(id)
-	}
-	return s
-}
-
-func (s *survey) inherit(id int32) {
-	facts := &s.facts[id]
-	for _, input := range s.flat.InputsOf(id) {
-		if input.Node >= 0 && !input.Control {
-			from := s.facts[input.Node]
-			if from.depth > 0 {
-				facts.depth = max(facts.depth, from.depth+1)
-				facts.scoring = facts.scoring || from.scoring
-			}
-			facts.upkeep = facts.upkeep || from.upkeep && from.depth > 0 && !isSource(s.nodes[input.Node].Op)
-		}
-	}
-}
-
-// noteUses is called for a node after its users. What only upkeep uses, and no input feeds, is upkeep too.
-func (s *survey) noteUses(id int32) {
-	facts := s.facts[id]
-	for _, input := range s.flat.InputsOf(id) {
-		if input.Node < 0 {
-			continue
-		}
-		from := &s.facts[input.Node]
-		// A check, or an update of a moving average, is no sign that what it takes is a result.
-		if !facts.upkeep || input.Control || isBookkeeping(s.nodes[id].Op) {
-			from.used = true
-			from.usedPlainly = from.usedPlainly || !facts.scoring && !isShapeQuery(s.nodes[id].Op)
-		}
-	}
-}
-
-func isShapeQuery(op string) bool { return op == "Shape" || op == "Size" || op == "Rank" }
-
-func isBookkeeping(op string) bool { return op == "Assert" || strings.HasPrefix(op, "Assign") }
-
-// isUpkeepOp reports whether an op never gives a model's result.
-func isUpkeepOp(def *ops.Def, op string) bool {
-	if def != nil && len(def.Outputs) == 0 {
-		return true
-	}
-	for _, part := range []string{"Assign", "Apply", "Summary", "Restore", "Grad", "BackpropFilter", "Initialized", "ShardedFilename"} {
-		if strings.Contains(op, part) && op != "StopGradient" && op != "PreventGradient" {
-			return true
-		}
-	}
-	return false
-}
-
-var (
-	upkeepScopes  = []string{"gradients", "gradient_tape", "save", "report_uninitialized_variables", "report_uninitialized_resources", "Initializer", "zero_fraction"}
-	scoringScopes = []string{"loss", "losses", "cost", "metrics", "accuracy", "cross_entropy", "xentropy", "total_loss"}
-)
-
-// hasScope reports whether a part of a name, without any "_1", is among the given ones.
-func hasScope(name string, scopes []string) bool {
-	for part := range strings.SplitSeq(name, "/") {
-		if slices.Contains(scopes, strings.TrimRight(part, "_0123456789")) {
-			return true
-		}
-	}
-	return false
-}
-
-func isSaverCall(metaGraph *savedmodel.MetaGraph, node *graph.Node) bool {
-	return inline.IsCall(node.Op) && len(node.Inputs) > 0 && (node.Inputs[0] == "saver_filename" ||
-		metaGraph.Saver != nil && node.Inputs[0]+":0" == metaGraph.Saver.FilenameTensor)
-}
-
 var outputWords = []string{"output", "predict", "prob", "logit", "score", "softmax", "detection", "class", "result", "embedding"}
 
-func soundsLikeOutput(name string) bool {
-	last := strings.ToLower(name[strings.LastIndexByte(name, '/')+1:])
-	return last == "y" || slices.ContainsFunc(outputWords, func(word string) bool { return strings.Contains(last, word) })
+// soundsLikeOutput reports whether a node's name suggests a result, or was chosen by hand for an Identity.
+func soundsLikeOutput(node *graph.Node) bool {
+	last := strings.ToLower(node.Name[strings.LastIndexByte(node.Name, '/')+1:])
+	isChosen := node.Op == "Identity" && len(last) == len(node.Name) && !strings.HasPrefix(last, "identity")
+	return last == "y" || isChosen || slices.ContainsFunc(outputWords, func(word string) bool { return strings.Contains(last, word) })
 }
 
 // isPlumbing reports whether an op is often left unused by TF1's loops and conditions.
@@ -217,9 +105,12 @@ func (s *survey) outputs() (guesses []Guess) {
 		if facts.upkeep || facts.usedPlainly || facts.used && (facts.scoring || facts.depth <= 1) || isSource(node.Op) || inline.IsVariable(node.Op) {
 			continue
 		}
+		if facts.depth == 0 && deepest > 0 && s.hasVariables {
+			continue // a training graph has hundreds of these
+		}
 		guess := Guess{id: int32(id), score: int(facts.depth)}
 		steps := plain.Count(int(facts.depth)-1, "step")
-		switch named := soundsLikeOutput(node.Name); {
+		switch named := soundsLikeOutput(node); {
 		case facts.depth == 0:
 			guess.Likely, guess.Reason = deepest == 0 && node.Op != "Const", "Nothing uses it, but no input feeds it."
 		case facts.scoring:

@@ -58,7 +58,11 @@ func (r *rewriter) makesState(op string) bool {
 }
 
 func (r *rewriter) refuseWrite(id int32, op string, variable *weight) error {
-	return r.refuse(id, fmt.Sprintf("(%s) changes the variable %q, or needs it to be one, so that cannot become a constant", op, variable.name))
+	verb := "needs a handle of"
+	if strings.Contains(op, "Assign") || strings.Contains(op, "Apply") || strings.Contains(op, "Scatter") || strings.Contains(op, "CountUpTo") {
+		verb = "writes"
+	}
+	return r.refuse(id, fmt.Sprintf("(%s) %s the variable %q, which therefore cannot become a constant", op, verb, variable.name))
 }
 
 // convertReference handles the ops that take a TF1 variable itself, and not just its value.

@@ -77,8 +77,12 @@ func Of(model *core.Model) *Inventory {
 			inv.Keys[i] = Key{Entry: &c.Entries[i], Object: -1}
 		}
 		inv.objects, _ = c.Objects()
-		inv.readObjects(model.Main())
-		inv.readCollections(model.Main())
+		inv.readLinks(model, nil)
+		if main := model.Main(); inv.objects != nil {
+			inv.readObjects(main)
+		} else if main != nil {
+			inv.readLinks(model, main)
+		}
 		for i := range inv.Keys {
 			if key := &inv.Keys[i]; key.Role == "" {
 				key.Role = inv.roleByName(key)

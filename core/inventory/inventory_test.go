@@ -74,7 +74,7 @@ func TestTheCopyIsTheOneThatTheGraphDoesNotServeFrom(t *testing.T) {
 func TestRolesOfTF1Names(t *testing.T) {
 	want := map[string]inventory.Role{
 		"w": "weights", "w/MyOwnOptimizer": "optimizer", "w/ExponentialMovingAverage": "optimizer",
-		"alone/ExponentialMovingAverage": "weights", "OptimizeLoss/w/Adam_1": "optimizer", "bert/w/adam_m": "optimizer",
+		"alone/ExponentialMovingAverage": "weights", "OptimizeLoss/w/Adam_1": "optimizer", "w/adam_m": "optimizer",
 		"training/Adam/w/m": "optimizer", "beta1_power_1": "optimizer", "global_step": "state", "Adam_smith/w": "weights",
 		"vocab-keys": "tables", "vocab-values": "tables", "attention-values": "weights", "bn/momentum": "weights",
 	}

@@ -1,38 +1,37 @@
 package inventory
 
 import (
-	"slices"
+	"context"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
+	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
-// readCollections uses a TF1 graph's own word on which variables are trained.
-func (inv *Inventory) readCollections(main *savedmodel.MetaGraph) {
-	if main == nil || inv.objects != nil {
-		return
-	}
-	each := func(collection string, visit func(*Key)) {
-		variables, _ := main.CollectedVariables(collection) // without it, the names decide
-		for _, variable := range variables {
-			name := variable.FullName
-			if name == "" {
-				name, _, _ = strings.Cut(variable.Tensor, ":")
-			}
-			if key := inv.Key(name); key != nil {
-				visit(key)
-			}
+// readLinks takes over what the link table knows: which variables are an optimizer's, and from a
+// TF1 graph their names and whether they are trained. A nil meta graph stands for the checkpoint alone.
+func (inv *Inventory) readLinks(model *core.Model, metaGraph *savedmodel.MetaGraph) {
+	table, _ := link.New(context.Background(), model, metaGraph) // only its context can fail it
+	for _, variable := range table.Variables {
+		key := inv.Key(variable.Key)
+		if key == nil {
+			continue
 		}
-	}
-	each("variables", func(key *Key) { key.NotTrained = true })
-	each("trainable_variables", func(key *Key) {
-		// Counters and Keras's optimizer variables are often left trainable, so only slots are ruled out.
-		if key.NotTrained = false; isWeight(key) && !hasOptimizerName(key.Key) {
+		if variable.Optimizer {
+			key.Role = Optimizer
+		} else if variable.Trainable == link.TrainableYes && isWeight(key) {
 			key.Role = Weights
 		}
-	})
+		if metaGraph != nil {
+			key.NotTrained = variable.Trainable == link.TrainableNo
+			if variable.Name != key.Key && variable.Slice == nil {
+				key.Variable = variable.Name
+			}
+		}
+	}
 }
 
 // roleByName decides for the keys that the model's structure has left open.
@@ -43,9 +42,7 @@ func (inv *Inventory) roleByName(key *Key) Role {
 		return ObjectGraph
 	case inv.isHalfOfTable(name):
 		return Tables
-	case strings.Contains(name, "/.OPTIMIZER_SLOT/"):
-		return Optimizer
-	case key.Object < 0 && (hasOptimizerName(name) || inv.isSlot(key)):
+	case key.Object < 0 && inv.isSlot(key):
 		return Optimizer
 	case isWeight(key):
 		return Weights
@@ -69,25 +66,6 @@ func (inv *Inventory) isSlot(key *Key) bool {
 	}
 	variable := inv.Key(key.Key[:slash])
 	return variable != nil && variable.Shape.Equal(key.Shape)
-}
-
-// optimizerNames are the scopes and slots that TF1's and Keras's optimizers name their variables with.
-var optimizerNames = []string{
-	"Adadelta", "Adafactor", "Adagrad", "AdagradDA", "Adam", "Adamax", "AdaMax", "AdamW", "Ftrl", "LAMB", "LazyAdam",
-	"Momentum", "Nadam", "ProximalAdagrad", "RMSProp", "RMSprop", "SGD",
-	"adam_m", "adam_v", "beta1_power", "beta2_power",
-}
-
-func hasOptimizerName(key string) bool {
-	for part := range strings.SplitSeq(key, "/") {
-		if unnumbered, found := strings.CutSuffix(strings.TrimRight(part, "0123456789"), "_"); found {
-			part = unnumbered
-		}
-		if slices.Contains(optimizerNames, part) {
-			return true
-		}
-	}
-	return false
 }
 
 // isWeight tells parameters from the counters, flags and seeds that are kept in variables too.

@@ -1,15 +1,13 @@
 package inventory
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
-// readObjects gives the keys the names and roles that a TF2 object graph shows. A key's own
-// path would mislead: Keras 3 saves weights under "optimizer/_trainable_variables".
+// readObjects gives the keys the names and roles that a TF2 object graph shows.
 func (inv *Inventory) readObjects(main *savedmodel.MetaGraph) {
 	if inv.objects == nil {
 		return
@@ -38,7 +36,6 @@ func (inv *Inventory) readObjects(main *savedmodel.MetaGraph) {
 		}
 	}
 	m := marker{Graph: inv.objects, keyOf: keyOf, seen: make([]bool, len(keyOf))}
-	m.markOptimizers()
 	m.markMetrics()
 	m.markCopies()
 }
@@ -82,43 +79,6 @@ func (m *marker) named(matches func(name string) bool) (ids []int) {
 		}
 	}
 	return ids
-}
-
-func (m *marker) markOptimizers() {
-	optimizers := m.named(func(name string) bool { return strings.HasSuffix(name, "optimizer") })
-	for id := range m.Objects {
-		object := &m.Objects[id]
-		for _, slot := range object.Slots {
-			m.mark(slot.Object, Optimizer)
-		}
-		if len(object.Slots) > 0 || hasChild(object, "_iterations", "iter") && hasChild(object, "_learning_rate", "learning_rate", "_variables", "decay") {
-			optimizers = append(optimizers, id)
-		}
-	}
-	for _, id := range optimizers {
-		for _, child := range m.enter(id) {
-			m.mark(child.Object, Optimizer)
-			if holdsTheTrained(child.Name) || !isList(m.Object(child.Object)) {
-				continue
-			}
-			for _, item := range m.enter(child.Object) {
-				m.mark(item.Object, Optimizer)
-			}
-		}
-	}
-}
-
-func hasChild(object *objects.Object, names ...string) bool {
-	return slices.ContainsFunc(object.Children, func(child objects.Child) bool { return slices.Contains(names, child.Name) })
-}
-
-func isList(object *objects.Object) bool {
-	return object != nil && len(object.Children) > 0 && strings.Trim(object.Children[0].Name, "0123456789") == ""
-}
-
-// holdsTheTrained reports whether an optimizer's list of that name holds the model's weights.
-func holdsTheTrained(name string) bool {
-	return strings.Contains(name, "trainable") || strings.Contains(name, "param") || strings.Contains(name, "var_list")
 }
 
 func (m *marker) markMetrics() {

@@ -10,7 +10,7 @@ import (
 // slotNames are the names that TF1's optimizers give their slots, before any "_1".
 var slotNames = []string{
 	"Adam", "AdaMax", "Adamax", "AdamW", "Nadam", "Momentum", "RMSProp", "Adagrad", "AdagradDA", "Adadelta", "Ftrl",
-	"ProximalAdagrad", "LazyAdam", "adam_m", "adam_v",
+	"ProximalAdagrad", "LazyAdam", "Adafactor", "LAMB", "RMSprop", "SGD", "adam_m", "adam_v",
 }
 
 // counterNames are the variables that those optimizers keep beside their slots.
@@ -38,7 +38,7 @@ func (t *Table) markByObjects() {
 			if child.Name == "_iterations" || child.Name == "iter" {
 				isOptimizer[id] = isOptimizer[id] || id != 0
 			}
-			if child.Name == "optimizer" && t.Objects.Object(child.Object) != nil {
+			if strings.HasSuffix(child.Name, "optimizer") && t.Objects.Object(child.Object) != nil {
 				isOptimizer[child.Object] = true
 			}
 		}
@@ -90,8 +90,8 @@ func (t *Table) markByNames() {
 	for _, variable := range t.Variables {
 		slash := strings.LastIndexByte(variable.Name, '/')
 		last := variable.Name[slash+1:]
-		stem := strings.TrimSuffix(strings.TrimRight(last, "0123456789"), "_")
-		if slices.Contains(counterNames, stem) || strings.Contains(variable.Key, slotMarker) {
+		stem := unnumbered(last)
+		if slices.Contains(counterNames, stem) || strings.Contains(variable.Key, slotMarker) || isOptimizerScope(variable.Name[:slash+1]) {
 			variable.Optimizer = true
 		}
 		if slash < 0 || variable.Trainable == TrainableYes || !slices.Contains(slotNames, stem) {
@@ -112,4 +112,14 @@ func (t *Table) markByNames() {
 			variable.Optimizer, variable.Slot = true, last
 		}
 	}
+}
+
+func unnumbered(name string) string {
+	return strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "_")
+}
+
+// isOptimizerScope knows Keras's habit under TF1: "Adam/iterations", "training/Adam/dense/kernel/m".
+func isOptimizerScope(scope string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(scope, "training/"), "/")
+	return slices.Contains(slotNames, unnumbered(first))
 }

@@ -8,4 +8,5 @@ import (
 	_ "github.com/tfloupe/tfloupe/app/internal/view/health"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/nodes" // each tab adds itself
 	_ "github.com/tfloupe/tfloupe/app/internal/view/overview"
+	_ "github.com/tfloupe/tfloupe/app/internal/view/signatures"
 )

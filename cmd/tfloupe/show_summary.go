@@ -119,7 +119,7 @@ func printPorts(c *console, meta *savedmodel.MetaGraph, signature *savedmodel.Si
 	for _, ports := range sides {
 		for _, port := range ports[:min(len(ports), summaryItems)] {
 			keyWidth = max(keyWidth, min(utf8.RuneCountInString(plain.Text(port.Key)), maxWidth))
-			typeWidth = max(typeWidth, min(len(call.TypeOf(port)), maxWidth))
+			typeWidth = max(typeWidth, min(len(portType(port)), maxWidth))
 		}
 	}
 	for side, label := range []string{"in ", "out"} {
@@ -132,7 +132,7 @@ func printPorts(c *console, meta *savedmodel.MetaGraph, signature *savedmodel.Si
 			if side == 0 {
 				tensors += inputRemark(inputs[i])
 			}
-			line := fmt.Sprintf("  %s  %s  %-*s", c.paint(faint, label), c.paint(cyan, fmt.Sprintf("%-*s", keyWidth, plain.Text(port.Key))), typeWidth, call.TypeOf(port))
+			line := fmt.Sprintf("  %s  %s  %-*s", c.paint(faint, label), c.paint(cyan, fmt.Sprintf("%-*s", keyWidth, plain.Text(port.Key))), typeWidth, portType(port))
 			if tensors != "" {
 				line += "  " + c.paint(faint, strings.TrimSpace(tensors))
 			}
@@ -143,6 +143,11 @@ func printPorts(c *console, meta *savedmodel.MetaGraph, signature *savedmodel.Si
 		}
 	}
 	return nil
+}
+
+func portType(port savedmodel.Port) string {
+	dtype, shape := call.TypeOf(port)
+	return dtype + " " + shape
 }
 
 func inputRemark(input call.Input) string {

@@ -101,7 +101,7 @@ func writeC(out *source, p *plan) error {
 	if err := p.needBinary(); err != nil {
 		return err
 	}
-	feeds := p.fedOnce()
+	feeds := p.sessionFeeds()
 	out.WriteString(cStart)
 	if slices.ContainsFunc(feeds, func(f feed) bool { return !f.isString() }) {
 		out.WriteString(cNumbers)
@@ -121,6 +121,9 @@ func writeC(out *source, p *plan) error {
 	}
 	out.line("\nint main(void) {\n  TF_Status *status = TF_NewStatus();\n  TF_Graph *graph = TF_NewGraph();")
 	out.line("  TF_SessionOptions *options = TF_NewSessionOptions();")
+	if p.isPinned() {
+		out.line("  // %s: allow_soft_placement.\n  TF_SetConfig(options, \"\\070\\001\", 2, status);", pinnedRemark)
+	}
 	if p.model.Format == core.GraphDef {
 		out.line("  import(graph, %s, status);\n  TF_Session *session = TF_NewSession(graph, options, status);", cQuote(p.path))
 	} else {
@@ -136,6 +139,7 @@ func writeC(out *source, p *plan) error {
 
 // writeCRun declares only the arrays that have items, since C has no empty ones.
 func writeCRun(out *source, p *plan, feeds []feed) {
+	fetches, echoed := p.splitFetches()
 	inputs, outputs, targets := "NULL, NULL", "NULL, NULL", "NULL"
 	if len(feeds) > 0 {
 		inputs = "inputs, values"
@@ -149,26 +153,29 @@ func writeCRun(out *source, p *plan, feeds []feed) {
 		}
 		out.line("  };")
 	}
-	if len(p.fetches) > 0 {
+	if len(fetches) > 0 {
 		outputs = "outputs, results"
 		out.line("  TF_Output outputs[] = {")
-		for _, fetch := range p.fetches {
+		for _, fetch := range fetches {
 			out.line("      {find(graph, %s), %d},  // %s", cQuote(fetch.op), fetch.index, cQuote(fetch.key))
 		}
 		out.line("  };\n  const char *labels[] = {")
-		for _, fetch := range p.fetches {
+		for _, fetch := range fetches {
 			out.line("      %s,", cQuote(fetch.label()))
 		}
-		out.line("  };\n  TF_Tensor *results[%d];", len(p.fetches))
+		out.line("  };\n  TF_Tensor *results[%d];", len(fetches))
 	}
 	if len(p.targets) > 0 {
 		targets = "targets"
 		out.line("  const TF_Operation *targets[] = {%s};", joined(p.targets, func(op string) string { return "find(graph, " + cQuote(op) + ")" }))
 	}
 	out.line("  TF_SessionRun(session, NULL, %s, %d, %s, %d, %s, %d, NULL, status);\n  check(status);\n",
-		inputs, len(feeds), outputs, len(p.fetches), targets, len(p.targets))
-	if len(p.fetches) > 0 {
-		out.line(cPrint, len(p.fetches))
+		inputs, len(feeds), outputs, len(fetches), targets, len(p.targets))
+	if len(fetches) > 0 {
+		out.line(cPrint, len(fetches))
+	}
+	for _, text := range echoed {
+		out.line("  puts(%s);  // %s", cQuote(text), echoRemark)
 	}
 	if len(feeds) > 0 {
 		out.line("  for (int i = 0; i < %d; i++) TF_DeleteTensor(values[i]);", len(feeds))

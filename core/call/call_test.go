@@ -100,7 +100,7 @@ func TestCodeSays(t *testing.T) {
 		{tf2, "images", RESTBody, `"instances": [{` + "\n" + `    "caption": "",` + "\n" + `    "image_bytes": {"b64": "iVBOR`},
 		{tf2, "sequence", Python, `lists["clicks"].feature.add().float_list.value.extend([0.0] * 2)`},
 		{tf2, "nested", Java, `"a \"b\"\012\\u000a??/ \u91cd\ud83d\ude00"`},
-		{tf2, "nested", C, `"a \"b\"\012\\u000a?\?/ \351\207\215\360\237\230\200"`},
+		{tf2, "nested", C, `"a \"b\"\012\\u000a?\077/ \351\207\215\360\237\230\200"`},
 		{tf1, "", REST, "/v1/models/tf1:classify"},
 		{tf1, "", RESTBody, `"examples": [{` + "\n" + `    "id": [0],` + "\n" + `    "x": [0.0, 0.0]`},
 		{tf1, "", GRPC, ".Classify(request"},
@@ -112,7 +112,11 @@ func TestCodeSays(t *testing.T) {
 		{composite1, "", Java, "TInt64.tensorOf(Shape.of(2), DataBuffers.of(new long[] {0, 1}))"},
 		{composite1, "", GRPC, "error: TensorFlow Serving cannot pass"},
 		{composite2, "", RESTBody, `"sparse_2": [1, 10]`},
-		{defaults, "", Python, `# The input "stops" (int64 [2]) has a default, and is left out.`},
+		{defaults, "", Python, `stops=tf.constant([2, 1099511627776], tf.int64, shape=[2]),  # its default`},
+		{defaults, "", C, `// The input "stops" (int64 [2]) has a default, and is left out.`},
+		{composite1, "", C, `puts("doubled.row_splits int64 [2]");`},
+		{corpus + "tf28_keras_trained/model", "", Python, "with tf.Session("},
+		{corpus + "tf1_text_assets/model", "", Java, `TString.scalarOf("model/assets/labels.txt")`},
 		{defaults, "", RESTBody, `"label": "none",` + "\n" + `    "stops": [2, 1099511627776],` + "\n" + `    "temperature": 0.7`},
 		{corpus + "odd_names/model", "constructor", Python, "print(repr(key)"},
 		{corpus + "tf1_two_meta_graphs/model", "", Converters, "--tag=serve --signature_def=serving_default"},
@@ -128,6 +132,18 @@ func TestCodeSays(t *testing.T) {
 		}
 		if isRefusal != (err != nil) || !strings.Contains(code, want) {
 			t.Errorf("%s %s as %s lacks %s:\n%s", test.model, test.signature, test.kind, test.want, code)
+		}
+	}
+}
+
+func TestPinnedNodesGetSoftPlacement(t *testing.T) {
+	model := open(t, corpus+"tf1_two_meta_graphs/model")
+	for _, kind := range []Kind{Python, C, Go, Java} {
+		for tags, want := range map[string]bool{"serve": false, "train,gpu": true} {
+			code, err := Code(t.Context(), model, kind, Options{Tags: strings.Split(tags, ",")})
+			if got := strings.Contains(strings.ToLower(strings.ReplaceAll(code, "_", "")), "allowsoftplacement"); got != want || err != nil {
+				t.Errorf("%s for %s: %v\n%s", kind, tags, err, code)
+			}
 		}
 	}
 }

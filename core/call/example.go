@@ -27,6 +27,9 @@ func (f Feature) text() string {
 
 // serialized is the stand-in for each string of an input.
 func (in Input) serialized() string {
+	if in.asset != "" {
+		return in.asset
+	}
 	if in.Image && !in.IsExample() {
 		return blackPixel
 	}

@@ -39,6 +39,8 @@ func (f feed) remark() string {
 		return "serialized " + f.ExampleClass()
 	case f.Image:
 		return "an encoded image; here a PNG of one pixel"
+	case f.asset != "":
+		return "the path of an asset, which this signature reads on every call"
 	case f.Part != "":
 		return f.Part
 	case f.shape == nil:

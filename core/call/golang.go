@@ -23,16 +23,15 @@ const goImport = `	graph := tf.NewGraph()
 	if err := graph.Import(must(os.ReadFile(%q)), ""); err != nil {
 		log.Fatal(err)
 	}
-	session := must(tf.NewSession(graph, nil))`
+	session := must(tf.NewSession(graph, %s))`
 
 const goPrint = `	results := must(session.Run(feeds, fetches, %s))
 	for i, result := range results {
 		fmt.Println(labels[i], result.Shape()) // the values are result.Value()
-	}
-}`
+	}`
 
 func writeGo(out *source, p *plan) error {
-	feeds := p.fedOnce()
+	feeds := p.sessionFeeds()
 	if err := p.needBinary(); err != nil {
 		return err
 	}
@@ -54,10 +53,15 @@ func writeGo(out *source, p *plan) error {
 			out.line("const bytes%d = %s", i, quoteInLines(data, strconv.QuoteToASCII, " +\n\t"))
 		}
 	}
-	if out.line("\nfunc main() {"); p.model.Format == core.GraphDef {
-		out.line(goImport, p.path)
+	options := "nil"
+	if out.line("\nfunc main() {"); p.isPinned() {
+		options = "options"
+		out.line("\t// %s: allow_soft_placement.\n\toptions := &tf.SessionOptions{Config: []byte{0x38, 1}}", pinnedRemark)
+	}
+	if p.model.Format == core.GraphDef {
+		out.line(goImport, p.path, options)
 	} else {
-		out.line("\tmodel := must(tf.LoadSavedModel(%q, []string{%s}, nil))", p.path, joined(p.meta.Tags, strconv.Quote))
+		out.line("\tmodel := must(tf.LoadSavedModel(%q, []string{%s}, %s))", p.path, joined(p.meta.Tags, strconv.Quote), options)
 		out.line("\tgraph, session := model.Graph, model.Session")
 	}
 	out.line("\tdefer session.Close()\n")
@@ -67,12 +71,13 @@ func writeGo(out *source, p *plan) error {
 		out.line("\t// %q%s", f.key, trailing(": ", f.remark()))
 		out.line("\tfeeds[graph.Operation(%q).Output(%d)] = must(%s)", f.op, f.index, goValue(f, i))
 	}
+	fetches, echoed := p.splitFetches()
 	out.line("\n\tfetches := []tf.Output{")
-	for _, fetch := range p.fetches {
+	for _, fetch := range fetches {
 		out.line("\t\tgraph.Operation(%q).Output(%d),", fetch.op, fetch.index)
 	}
 	out.line("\t}\n\tlabels := []string{")
-	for _, fetch := range p.fetches {
+	for _, fetch := range fetches {
 		out.line("\t\t%q,", fetch.label())
 	}
 	out.line("\t}")
@@ -81,7 +86,10 @@ func writeGo(out *source, p *plan) error {
 		targets = "[]*tf.Operation{" + joined(p.targets, func(op string) string { return fmt.Sprintf("graph.Operation(%q)", op) }) + "}"
 	}
 	out.line(goPrint, targets)
-	out.WriteString(goMust)
+	for _, text := range echoed {
+		out.line("\tfmt.Println(%q) // %s", text, echoRemark)
+	}
+	out.WriteString("}\n" + goMust)
 	return nil
 }
 

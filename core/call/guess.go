@@ -84,18 +84,8 @@ func (p *plan) namedPorts(names []string) ([]savedmodel.Port, error) {
 
 // placeholdersOf lists, in stored order, the placeholders that some outputs need.
 func placeholdersOf(g *graph.Graph, outputs []savedmodel.Port) []savedmodel.Port {
-	needed := make([]bool, len(g.Nodes))
-	var names []string
-	for _, output := range outputs {
-		names = append(names, output.Tensor)
-	}
-	for ; len(names) > 0; names = names[1:] {
-		if node := g.Resolve(names[0]).Node; node >= 0 && !needed[node] {
-			needed[node] = true
-			names = append(names, g.Nodes[node].Inputs...)
-		}
-	}
 	var ports []savedmodel.Port
+	needed := neededBy(g, outputs)
 	for i := range g.Nodes {
 		if node := &g.Nodes[i]; needed[i] && unversioned(node.Op) == "Placeholder" {
 			ports = append(ports, namedPort(node.Name+":0"))

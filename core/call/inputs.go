@@ -19,8 +19,9 @@ type Input struct {
 	Image    bool      // it is an encoded image
 	Part     string    // of a sparse or ragged argument that TF2 split up, such as "ragged row_splits"
 
-	single bool  // it is parsed as one string, not as a batch
-	part   *part // set with Part
+	single bool   // it is parsed as one string, not as a batch
+	part   *part  // set with Part
+	asset  string // the path that it is fed, if it is no input but names an asset
 }
 
 // A Place is a node in a function or, if Function is "", at the top level.
@@ -75,10 +76,10 @@ func declared(g *graph.Graph, port savedmodel.Port) (tensor.DType, tensor.Shape)
 	if shapes := node.StoredShapes(); index >= 0 && index < len(shapes) {
 		stored = shapes[index]
 	} else if strings.HasPrefix(node.Op, "Placeholder") {
-		// Before graph version 22, an empty shape meant any shape.
-		if stored = node.Attr("shape").Shape(); len(stored) == 0 && g.Producer < 22 {
-			stored = nil
-		}
+		stored = node.Attr("shape").Shape()
+	}
+	if g.Producer < 22 && len(stored) == 0 && len(shape) == 0 {
+		return dtype, nil // in those graphs, an empty shape means any shape
 	}
 	if stored != nil && (shape == nil || len(shape) != len(stored)) {
 		shape = stored

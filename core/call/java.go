@@ -49,7 +49,7 @@ const javaLists = `
   }`
 
 func writeJava(out *source, p *plan) error {
-	feeds := p.fedOnce()
+	feeds := p.sessionFeeds()
 	if err := p.checkForJava(feeds); err != nil {
 		return err
 	}
@@ -95,14 +95,25 @@ func (p *plan) checkForJava(feeds []feed) error {
 	return p.needBinary()
 }
 
-func writeJavaRun(out *source, p *plan, feeds []feed, examples []string) {
+// writeJavaLoad opens the try statement whose resources the inputs and the result join.
+func writeJavaLoad(out *source, p *plan) {
+	sessionArguments, load := "graph", "load("+joined(append([]string{p.path}, p.meta.Tags...), javaQuote)+")"
+	if p.isPinned() {
+		out.line("    // %s.\n    var config = org.tensorflow.proto.ConfigProto.newBuilder().setAllowSoftPlacement(true).build();", pinnedRemark)
+		sessionArguments = "graph, config"
+		load = fmt.Sprintf("loader(%s).withTags(%s).withConfigProto(config).load()", javaQuote(p.path), joined(p.meta.Tags, javaQuote))
+	}
 	if p.model.Format == core.GraphDef {
 		out.line("    Graph graph = new Graph();")
 		out.line("    graph.importGraphDef(org.tensorflow.proto.GraphDef.parseFrom(Files.readAllBytes(Path.of(%s))));", javaQuote(p.path))
-		out.WriteString("    try (graph;\n        Session session = new Session(graph);\n")
+		out.line("    try (graph;\n        Session session = new Session(%s);", sessionArguments)
 	} else {
-		out.line("    try (SavedModelBundle model = SavedModelBundle.load(%s);", joined(append([]string{p.path}, p.meta.Tags...), javaQuote))
+		out.line("    try (SavedModelBundle model = SavedModelBundle.%s;", load)
 	}
+}
+
+func writeJavaRun(out *source, p *plan, feeds []feed, examples []string) {
+	writeJavaLoad(out, p)
 	for i, f := range feeds {
 		out.line("        Tensor input%d = %s; // %s%s", i, javaValue(f, examples[i]), javaQuote(f.key), trailing(": ", f.remark()))
 	}
@@ -114,8 +125,9 @@ func writeJavaRun(out *source, p *plan, feeds []feed, examples []string) {
 	for i, f := range feeds {
 		out.line("            .feed(%s, %d, input%d)", javaQuote(f.op), f.index, i)
 	}
+	fetches, echoed := p.splitFetches()
 	position := map[string]int{} // a Result takes each tensor once
-	for _, fetch := range p.fetches {
+	for _, fetch := range fetches {
 		if _, ok := position[fetch.tensor()]; !ok {
 			position[fetch.tensor()] = len(position)
 			out.line("            .fetch(%s, %d)", javaQuote(fetch.op), fetch.index)
@@ -125,8 +137,11 @@ func writeJavaRun(out *source, p *plan, feeds []feed, examples []string) {
 		out.line("            .addTarget(%s)", javaQuote(target))
 	}
 	out.line("            .run()) {")
-	for _, fetch := range p.fetches {
+	for _, fetch := range fetches {
 		out.line("      System.out.println(%s + result.get(%d).shape());", javaQuote(fetch.label()+" "), position[fetch.tensor()])
+	}
+	for _, text := range echoed {
+		out.line("      System.out.println(%s); // %s", javaQuote(text), echoRemark)
 	}
 	out.line("    }")
 }
@@ -166,6 +181,8 @@ func javaValue(f feed, example string) string {
 		return fmt.Sprintf("strings(%s, %s.build().toByteArray())", shape, example)
 	case f.Image:
 		return fmt.Sprintf("strings(%s, IMAGE)", shape)
+	case f.asset != "":
+		return "TString.scalarOf(" + javaQuote(f.asset) + ")"
 	case f.isString():
 		return fmt.Sprintf("strings(%s, new byte[0])", shape)
 	case f.values != nil:

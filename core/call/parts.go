@@ -108,20 +108,20 @@ func Components(port savedmodel.Port) []savedmodel.Port {
 	return components
 }
 
-// TypeOf spells a port's type and shape for people, such as "ragged int32 [-1, -1]".
-func TypeOf(port savedmodel.Port) string {
+// TypeOf spells a port's type and shape for people, such as "ragged int32" and "[-1, -1]".
+func TypeOf(port savedmodel.Port) (dtype, shape string) {
 	switch parts := partsOf(port); {
 	case port.Encoding == savedmodel.Dense && port.DType == tensor.Invalid:
-		return "unknown type"
+		return "unknown", port.Shape.String()
 	case port.Encoding == savedmodel.Dense:
-		return port.DType.String() + " " + port.Shape.String()
+		return port.DType.String(), port.Shape.String()
 	case port.Encoding == savedmodel.Sparse:
-		return "sparse " + port.DType.String() + " " + port.Shape.String()
+		return "sparse " + port.DType.String(), port.Shape.String()
 	case parts != nil:
 		state := port.TypeSpec.Items[0].Items
-		return parts[0].layout + " " + state[1].DType.String() + " " + state[0].Shape.String()
+		return parts[0].layout + " " + state[1].DType.String(), state[0].Shape.String()
 	}
-	return port.TypeSpec.TypeName()
+	return port.TypeSpec.TypeName(), ""
 }
 
 // findParts recognises, by key, the dense inputs that TF2 makes of sparse and ragged arguments.

@@ -127,12 +127,29 @@ func (p *plan) addInput(port savedmodel.Port, input Input) {
 		} else if f.shape == nil && f.IsExample() && !f.single {
 			f.size = tensor.Shape{1}
 		}
-		if f.Default != "" {
+		if constant, ok := p.signature.Defaults[port.Key]; ok {
+			f.size = concrete(constant.Shape)
 			p.optional = append(p.optional, f)
 		} else {
 			p.feeds = append(p.feeds, f)
 		}
 	}
+}
+
+// defaultOf reads an input's default. It is nil if that has more values than limit or cannot be
+// read, and then zeros will do.
+func (p *plan) defaultOf(f feed, limit int64) []tensor.Value {
+	const maxStringBytes = 1 << 20
+	constant, ok := p.signature.Defaults[f.key]
+	if !ok || constant.DType != f.dtype || elements(f.size) > limit {
+		return nil
+	}
+	stored, err := constant.Tensor()
+	if err != nil {
+		return nil
+	}
+	values, _ := stored.Values(0, int(stored.Len()), maxStringBytes)
+	return values
 }
 
 // yieldsNothing reports whether a node is one like NoOp, which a signature may name as an output.
@@ -143,7 +160,7 @@ func (p *plan) yieldsNothing(name string) bool {
 
 func (p *plan) checkFeeds() error {
 	var featureValues int64
-	for _, f := range p.feeds {
+	for _, f := range slices.Concat(p.feeds, p.optional) {
 		if f.dtype.Class() == tensor.ClassOpaque {
 			return fmt.Errorf("the input %q of %s has the type %s, for which there is no stand-in value", f.key, p.model.Name, f.dtype)
 		}
@@ -175,16 +192,6 @@ func (p *plan) checkSpelled(feeds []feed) error {
 	return nil
 }
 
-// fedOnce leaves out an input whose tensor another key has named, since a session refuses that.
-func (p *plan) fedOnce() []feed {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(p.feeds), func(f feed) bool {
-		repeated := seen[f.tensor()]
-		seen[f.tensor()] = true
-		return repeated
-	})
-}
-
 // notes writes the comments that stand above a program's inputs.
 func (p *plan) notes(out *source, comment string, quote func(string) string) {
 	if p.guessed {
@@ -193,12 +200,4 @@ func (p *plan) notes(out *source, comment string, quote func(string) string) {
 	for _, f := range p.optional {
 		out.line("%s The input %s (%s %s) has a default, and is left out.", comment, quote(f.key), f.dtype, f.shape)
 	}
-}
-
-// needBinary refuses a text GraphDef for the interfaces that read only binary ones.
-func (p *plan) needBinary() error {
-	if p.model.Format == core.GraphDef && p.model.IsText {
-		return fmt.Errorf("%s is a text graph, which only the Python program can load; \"tfloupe prune --out\" writes a binary one", p.model.Name)
-	}
-	return nil
 }

@@ -39,13 +39,14 @@ func pythonQuote(text string) string {
 }
 
 // cQuote uses octal escapes, which unlike hexadecimal ones end by themselves, and breaks up trigraphs.
+// The result is also a Python bytes literal, but for its b.
 func cQuote(text string) string {
 	quoted := []byte{'"'}
 	for i := range len(text) {
 		switch b := text[i]; {
-		case b == '"' || b == '\\' || b == '?' && i > 0 && text[i-1] == '?':
+		case b == '"' || b == '\\':
 			quoted = append(quoted, '\\', b)
-		case b < ' ' || b > '~':
+		case b < ' ' || b > '~' || b == '?' && i > 0 && text[i-1] == '?':
 			quoted = fmt.Appendf(quoted, `\%03o`, b)
 		default:
 			quoted = append(quoted, b)

@@ -114,18 +114,8 @@ func (p *plan) jsonValues(f feed) (func() string, error) {
 	for _, value := range f.values {
 		first = append(first, strconv.FormatInt(value, 10))
 	}
-	if constant, ok := p.signature.Defaults[f.key]; ok && constant.Shape.Equal(f.size) {
-		stored, err := constant.Tensor()
-		if err != nil {
-			return nil, err
-		}
-		values, err := stored.Values(0, int(stored.Len()), math.MaxInt32)
-		if err != nil {
-			return nil, err
-		}
-		for _, value := range values {
-			first = append(first, jsonValue(stored.DType, value))
-		}
+	for _, value := range p.defaultOf(f, maxSpelled) {
+		first = append(first, jsonValue(f.dtype, value))
 	}
 	return func() (text string) {
 		if len(first) == 0 {

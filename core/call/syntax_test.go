@@ -15,7 +15,7 @@ import (
 // goBinding declares what the programs use of the binding's documented API.
 const goBinding = `package tensorflow
 type (
-	DataType int; Graph struct{}; Operation struct{}; Session struct{}; SessionOptions struct{}; Tensor struct{}
+	DataType int; Graph struct{}; Operation struct{}; Session struct{}; SessionOptions struct{ Config []byte }; Tensor struct{}
 	Output struct { Op *Operation; Index int }
 	SavedModel struct { Session *Session; Graph *Graph }
 )
@@ -57,7 +57,8 @@ func (d declarations) check(source string) (*types.Package, error) {
 func TestEveryProgramIsWellFormed(t *testing.T) {
 	for _, name := range []string{
 		"testdata/tf1", "testdata/tf2", corpus + "odd_names/model", corpus + "inputs_dense/model", corpus + "inputs_defaults/model",
-		corpus + "inputs_composite_tf1/model", corpus + "module_signatures/model", corpus + "frozen_graph/frozen.pb",
+		corpus + "inputs_composite_tf1/model", corpus + "module_signatures/model", corpus + "tf1_text_assets/model",
+		corpus + "tf1_two_meta_graphs/model", corpus + "frozen_graph/frozen.pb",
 	} {
 		model := open(t, name)
 		keys := []string{""}

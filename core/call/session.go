@@ -1,0 +1,92 @@
+package call
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// sessionFeeds lists each tensor once, as a session demands. It adds the assets that the signature
+// reads, since a loader gives their paths only to the nodes that it runs itself.
+func (p *plan) sessionFeeds() []feed {
+	feeds := slices.Clone(p.feeds)
+	if len(p.meta.Assets) > 0 && p.model.Format == core.SavedModel {
+		needed := neededBy(p.meta.Graph, p.signature.Outputs)
+		for _, asset := range p.meta.Assets {
+			if node := p.meta.Graph.Resolve(asset.Tensor).Node; node >= 0 && needed[node] {
+				named := end{key: asset.Filename, op: p.meta.Graph.Nodes[node].Name, dtype: tensor.String}
+				feeds = append(feeds, feed{end: named, Input: Input{asset: path.Join(p.path, "assets", asset.Filename)}, size: tensor.Shape{}})
+			}
+		}
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(feeds, func(f feed) bool {
+		repeated := seen[f.tensor()]
+		seen[f.tensor()] = true
+		return repeated
+	})
+}
+
+// splitFetches sets apart the outputs that are inputs too, which the C API refuses to fetch.
+// It gives the line to print for each of those.
+func (p *plan) splitFetches() (fetched []end, echoed []string) {
+	sizes := map[string]tensor.Shape{}
+	for _, f := range p.feeds {
+		sizes[f.tensor()] = f.size
+	}
+	for _, fetch := range p.fetches {
+		if size, isFed := sizes[fetch.tensor()]; isFed {
+			echoed = append(echoed, fetch.label()+" "+size.String())
+		} else {
+			fetched = append(fetched, fetch)
+		}
+	}
+	return fetched, echoed
+}
+
+const (
+	echoRemark   = "an input, handed back"
+	pinnedRemark = "Some nodes ask for a device that this machine may lack"
+)
+
+func (p *plan) isPinned() bool {
+	isElsewhere := func(node graph.Node) bool {
+		return node.Device != "" && (!strings.Contains(strings.ToUpper(node.Device), "CPU") || strings.Contains(node.Device, "job:"))
+	}
+	for body := range p.meta.Graph.Bodies() {
+		if slices.ContainsFunc(body.Nodes, isElsewhere) {
+			return true
+		}
+	}
+	return false
+}
+
+// needBinary refuses a text GraphDef for the interfaces that read only binary ones.
+func (p *plan) needBinary() error {
+	if p.model.Format == core.GraphDef && p.model.IsText {
+		return fmt.Errorf("%s is a text graph, which only the Python program can load; \"tfloupe prune --out\" writes a binary one", p.model.Name)
+	}
+	return nil
+}
+
+// neededBy marks the top-level nodes that some outputs depend on.
+func neededBy(g *graph.Graph, outputs []savedmodel.Port) []bool {
+	needed := make([]bool, len(g.Nodes))
+	var names []string
+	for _, output := range outputs {
+		names = append(names, output.Tensors()...)
+	}
+	for ; len(names) > 0; names = names[1:] {
+		if node := g.Resolve(names[0]).Node; node >= 0 && !needed[node] {
+			needed[node] = true
+			names = append(names, g.Nodes[node].Inputs...)
+		}
+	}
+	return needed
+}

@@ -52,3 +52,12 @@ func TestHealthReadsTheWeights(t *testing.T) {
 	p.ClickText("Show values")
 	p.WaitText("#panel .panel-name", "layer_3/kernel")
 }
+
+func TestHealthGoesToTheFirstNaN(t *testing.T) {
+	p := harness.Open(t, harness.Model("non_finite"))
+	p.Click("tab", "Health")
+	p.WaitText("#findings", "1 NaN and 2 infinities")
+	p.ClickOn("#findings-1 .finding-place button")
+	p.WaitText("#values", "[40, 1] = +Inf")
+	p.WaitText("#panel .panel-name", "late")
+}

@@ -85,7 +85,7 @@ var rules = []rule{
 		"A partitioned variable is stored in slices, and TensorFlow can read it whole only if they cover it exactly."},
 	{Checksum, Error, "The weights are damaged",
 		"The index holds a checksum of every tensor. TensorFlow verifies it on restoring, and stops at the first that is wrong."},
-	{UnsafeOp, Warning, "The graph reaches outside itself",
+	{UnsafeOp, Warning, "The graph has file, network or process ops",
 		"A model is a program. Its ops run with the rights of the process that loads it, and can use any file or host that the process can."},
 	{LambdaLayer, Warning, "A Keras layer holds Python code",
 		"Keras's load_model rebuilds the layer from this bytecode, which can do anything that Python can. tf.saved_model.load and TensorFlow Serving use the traced graph instead."},

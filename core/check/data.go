@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -111,9 +112,12 @@ func nonFiniteFinding(stored *checkpoint.Entry, found tensor.NonFinite) Finding 
 
 func duplicatesFinding(entries []checkpoint.Entry, group []int) Finding {
 	first := &entries[group[0]]
-	finding := newFinding(DuplicateTensors, first.Key,
-		fmt.Sprintf("%s hold the same %s of %s %s.", plain.Count(len(group), "key"), plain.Bytes(first.Size), first.DType, first.Shape),
-		"Count it once as parameters.")
+	others := quote(strings.TrimSuffix(entries[group[1]].Key, "/.ATTRIBUTES/VARIABLE_VALUE"))
+	if len(group) > 2 {
+		others += " and " + plain.Count(len(group)-2, "more key")
+	}
+	problem := fmt.Sprintf("The same %s of %s %s are also under %s.", plain.Bytes(first.Size), first.DType, first.Shape, others)
+	finding := newFinding(DuplicateTensors, first.Key, problem, "Nothing needs to be done.")
 	finding.Count = len(group)
 	for _, index := range group[:min(len(group), maxListed)] {
 		finding.Places = append(finding.Places, entries[index].Key)

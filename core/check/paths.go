@@ -91,7 +91,7 @@ func (p filePath) String() string {
 	case p.origin == fed:
 		return "a path that the caller gives"
 	case p.text == gap:
-		return "a path that is known only when it runs"
+		return "a path that the graph computes"
 	}
 	return quote(p.text)
 }

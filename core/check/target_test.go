@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tfloupe/tfloupe/core/check"
@@ -58,4 +59,13 @@ func TestOtherRefusals(t *testing.T) {
 		})
 	}
 	expect(t, run(t, bareGraph(t, node("k", "TopK", float, attr("k", "i: 1")), "versions { producer: 6 }"), "2.8"))
+}
+
+func TestAStandInIsDoubtedIfTheTargetWroteTheModel(t *testing.T) {
+	model := savedModel(t, "", node("y", "StatelessCase"))
+	model.Main().TensorFlowVersion = "2.3.1"
+	expectWords(t, run(t, model, "2.3").Verdict.Detail, "But 2.3.1 wrote it")
+	if detail := run(t, model, "2.2").Verdict.Detail; strings.Contains(detail, "wrote it") {
+		t.Errorf("a newer writer vouches for an older target: %s", detail)
+	}
 }

@@ -35,6 +35,9 @@ func (c *Checker) verdict(r *Report, w *weights) Verdict {
 	switch obstacles := r.obstacles(); {
 	case len(obstacles) > 0:
 		v.Headline, v.Detail = describeObstacles(r.Target, obstacles)
+		if writer := c.model.Main().TensorFlowVersion; isBetween(writer, r.Target.Nearest(), r.Target) {
+			v.Detail += " But " + plain.Text(writer) + " wrote it, so " + r.Target.String() + " probably has all but its custom ops."
+		}
 	case errors > 0 && r.Findings[0].Code == Checksum && w.isMixed():
 		v.Headline = "The index and the data seem to come from different saves"
 		v.Detail = "Nearly every checksum fails, which damage to a file would rarely cause. " + found
@@ -59,6 +62,12 @@ func (c *Checker) verdict(r *Report, w *weights) Verdict {
 		v.Releases = "There is no graph to set against TensorFlow " + r.Target.String() + "."
 	}
 	return v
+}
+
+// isBetween reports whether a version is after one release, but not after another.
+func isBetween(version string, after, last ops.Release) bool {
+	release, err := ops.ParseRelease(version)
+	return err == nil && after < release && release <= last
 }
 
 var targetCodes = []Code{OpMissingInTarget, AttrMissingInTarget, AttrRefusedInTarget, VersionRefusedInTarget}

@@ -8,6 +8,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/check"
 	"github.com/tfloupe/tfloupe/core/keras"
 	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // KindFinding is a finding of the Health tab. Name is its subject, and In its code, which for a
@@ -46,14 +47,15 @@ type FindingRow struct {
 	Code     check.Code
 	Severity check.Severity
 	Message  string
-	Count    int    // of its places
-	First    Place  // zero if it leads nowhere
-	Op       string // if its places are the nodes of one op
+	Count    int          // of its places
+	First    Place        // zero if it leads nowhere
+	Position tensor.Shape // of a tensor's first value that is not finite
+	Op       string       // if its places are the nodes of one op
 }
 
 func (s *Scope) findingRow(report *check.Report, index int) FindingRow {
 	f := &report.Findings[index]
-	row := FindingRow{Ref: findingRef(f, report.Target), Code: f.Code, Severity: f.Severity, Message: f.Message, Count: f.Count}
+	row := FindingRow{Ref: findingRef(f, report.Target), Code: f.Code, Severity: f.Severity, Message: f.Message, Count: f.Count, Position: f.Position}
 	if places := s.placesOf(f); len(places) > 0 {
 		row.First = places[0]
 	}

@@ -89,9 +89,13 @@ func render(p *view.Page) g.Node {
 	if controls := datacheck.Controls(p); controls != nil {
 		sweep = h.Div(h.Class("health-sweep"), controls, view.Muted("More findings may appear."))
 	}
+	title, others := "What was looked for", withoutFindings(found.Value.Checks)
+	if len(others) < len(found.Value.Checks) {
+		title = "What else was looked for"
+	}
 	return g.Group{
 		toolbar(p, &found.Value), verdict(&found.Value), sweep, findings(p, &found.Value),
-		h.Div(h.Class("health-checks"), view.Section("What was looked for", nil, h.Ul(g.Map(found.Value.Checks, checkRow)))),
+		h.Div(h.Class("health-checks"), view.Section(title, nil, h.Ul(g.Map(others, checkRow)))),
 	}
 }
 

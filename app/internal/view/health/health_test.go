@@ -18,7 +18,7 @@ func selectRow(p *viewtest.Page, position int) {
 func TestHealthyModel(t *testing.T) {
 	p := viewtest.Open(t, "corpus/generated/tf28_module/model")
 	p.Expect("main", "All files are present and every checksum matches.", "0 errors, 0 warnings", "File, network and process ops none in")
-	p.Visit("#tab=health").Expect("main", "No faults found", "no proof that the model is safe", "What was looked for")
+	p.Visit("#tab=health").Expect("main", "No faults found", "no proof that the model is safe", "looked for")
 	if strings.Contains(p.Markup("tabs"), "error-count") {
 		t.Error("the tab counts errors that are not there")
 	}
@@ -35,7 +35,7 @@ func TestTargetFinding(t *testing.T) {
 	p.Expect("main", "Will not load in TensorFlow 2.8", "2.9 (will not load)", "2.5 (judged by 2.4)", "Errors 1")
 	selectRow(p, 0)
 	p.Expect("panel", "Error DisableCopyOnRead op-missing-in-target", "Graph node Read/DisableCopyOnRead",
-		"2.10 to 2.19 Has it", "1.14 to 2.9 Lacks it (the target)", "__inference__traced_save", "in Nodes")
+		"2.10 to 2.19 Has it", "1.14 to 2.9 Lacks it (target 2.8)", "__inference__traced_save", "in Nodes")
 
 	p.Send("main", "Warnings 1", "click", view.Event{})
 	if text := p.Text("main"); strings.Contains(text, "DisableCopyOnRead") || !strings.Contains(text, "VarHandleOp.debug_name") {

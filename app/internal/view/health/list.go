@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/app/internal/view/nodes"
+	"github.com/tfloupe/tfloupe/app/internal/view/values"
 	"github.com/tfloupe/tfloupe/core/check"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
@@ -34,7 +35,7 @@ func findings(p *view.Page, found *query.HealthSummary) g.Node {
 		Enter: func(ref query.Ref) {
 			for _, row := range rows.Value.Rows {
 				if row.Ref == ref && !row.First.Ref.IsZero() {
-					p.Go(routeTo(p, row.First))
+					visit(p, row)
 				}
 			}
 		},
@@ -74,9 +75,20 @@ func allNodes(p *view.Page, row query.FindingRow) view.Route {
 	return nodes.WithOp(p, row.Op).With("meta", routeTo(p, row.First)["meta"]).Select(row.First.Ref)
 }
 
+func visit(p *view.Page, row query.FindingRow) {
+	if len(row.Position) > 0 {
+		values.ShowNonFinite(p, row.First.Ref)
+	} else {
+		p.Go(routeTo(p, row.First))
+	}
+}
+
 func placeLink(p *view.Page, row query.FindingRow) g.Node {
 	if row.First.Ref.IsZero() {
 		return nil
+	}
+	if len(row.Position) > 0 {
+		return p.Button(func() { visit(p, row) }, h.Class("link"), h.TabIndex("-1"), g.Text("Go to "+row.Position.String()))
 	}
 	labels := map[query.Kind]string{query.KindKey: "Show values", query.KindSignature: "Show ports", query.KindObject: "Show layer"}
 	route, label := routeTo(p, row.First), cmp.Or(labels[row.First.Ref.Kind], plain.Count(row.Count, "node"))

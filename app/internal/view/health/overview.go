@@ -46,10 +46,7 @@ func overviewCard(p *view.Page) g.Node {
 	if len(found.Fits) > 0 {
 		question := "Will it load in another TensorFlow?"
 		if i := slices.IndexFunc(found.Fits, func(fit check.Fit) bool { return fit.Errors == 0 }); i >= 0 {
-			question = "Its ops need TensorFlow " + found.Fits[i].Release.String() + " or later"
-			if i == 0 {
-				question = "Its ops are all in TensorFlow " + found.Fits[0].Release.String()
-			}
+			question = "Oldest known release with its ops: " + found.Fits[i].Release.String()
 		}
 		rows = append(rows, h.Li(view.Icon("right"), h.Span(h.Class("grow"), g.Text(question)), h.A(health.Href(), g.Text("Choose a target"))))
 	}
@@ -83,16 +80,18 @@ func mostTelling(all []check.Check) []check.Check {
 		}
 		return len(all)
 	}
-	clean := slices.DeleteFunc(slices.Clone(all), func(looked check.Check) bool { return looked.State == check.Found })
+	clean := withoutFindings(all)
 	slices.SortStableFunc(clean, func(a, b check.Check) int { return rank(a) - rank(b) })
 	return clean
+}
+
+func withoutFindings(all []check.Check) []check.Check {
+	return slices.DeleteFunc(slices.Clone(all), func(looked check.Check) bool { return looked.State == check.Found })
 }
 
 func checkRow(looked check.Check) g.Node {
 	icon, outcome := "ok", "none in "+looked.Extent
 	switch looked.State {
-	case check.Found:
-		icon, outcome = "up", "see the findings"
 	case check.Pending:
 		icon, outcome = "info", "not checked yet"
 	case check.Partial:

@@ -89,7 +89,7 @@ func releases(p *view.Page, spans []query.ReleaseSpan) g.Node {
 		if span.Has {
 			icon, answer = "ok", " Has it"
 		}
-		return view.Fact(label, view.Icon(icon), g.Text(answer), g.If(span.First <= judge && judge <= span.Last, view.Muted(" (the target)")))
+		return view.Fact(label, view.Icon(icon), g.Text(answer), g.If(span.First <= judge && judge <= span.Last, view.Muted(" (target "+target(p).String()+")")))
 	})))
 }
 

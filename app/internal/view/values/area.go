@@ -52,6 +52,7 @@ func current(p *view.Page) *viewer {
 		}
 		v.info = info.Value
 		v.learn(v.info.Check.NonFinite)
+		v.followJump(p)
 	}
 	if v.info.Ref.IsZero() {
 		return nil

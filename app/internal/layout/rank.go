@@ -138,9 +138,8 @@ func (p *plan) markMainPaths(leaving adjacency, finished []int) {
 	}
 }
 
-// fillRows turns ranks into rows. A rank with many loose ends, such as a model's variables,
-// would be a ribbon many screens wide, so those wrap into rows above or below the rest. So does
-// a rank that is far wider than its neighbours.
+// fillRows turns ranks into rows. A rank of many boxes, such as a model's variables,
+// would be a ribbon many screens wide, so it wraps.
 func (p *plan) fillRows(ranks []int) {
 	fed, feeds := make([]bool, len(ranks)), make([]bool, len(ranks))
 	for _, w := range p.wires {
@@ -149,7 +148,7 @@ func (p *plan) fillRows(ranks []int) {
 		}
 	}
 	rankCount := slices.Max(append(ranks, 0)) + 1
-	byRank := newAdjacency(rankCount, len(ranks), func(box int) int { return ranks[box] })
+	byRank := newAdjacency(rankCount+1, len(ranks), func(box int) int { return ranks[box] })
 	p.items = make([]item, len(ranks))
 	p.rowCount = 1
 	for rank := range rankCount {
@@ -164,35 +163,36 @@ func (p *plan) fillRows(ranks []int) {
 				middle = append(middle, int(box))
 			}
 		}
-		above, lastOfSources := wrap(sources)
-		below, lastOfSinks := wrap(sinks)
-		p.addRows(above...)
-		if neighbors := len(byRank.of(max(rank-1, 0))) + len(byRank.of(min(rank+1, rankCount-1))); len(middle) > 4*neighbors {
-			above, middle = wrap(middle)
-			p.addRows(above...)
+		// Boxes that head parallel chains stay level, as the rest of those chains must.
+		before, after := len(byRank.of(max(rank-1, 0))), len(byRank.of(rank+1))
+		sources = p.wrap(sources, after)
+		middle = p.wrap(middle, before+after)
+		if isMany(sinks, before) {
+			p.addRow(slices.Concat(sources, middle))
+			sources, middle, sinks = nil, nil, p.wrap(sinks, before)
 		}
-		p.addRows(slices.Concat(lastOfSources, middle, lastOfSinks))
-		p.addRows(below...)
+		p.addRow(slices.Concat(sources, middle, sinks))
 	}
 	p.rowCount++
 }
 
-// wrap cuts many boxes into rows that fill about the shape of a screen. A few stay as the rest.
-func wrap(boxes []int) (rows [][]int, rest []int) {
-	const few = 8
-	if len(boxes) <= few {
-		return nil, boxes
+// isMany says whether boxes are far more than those in the ranks that they are joined to.
+func isMany(boxes []int, neighbors int) bool { return len(boxes) > max(8, 2*neighbors) }
+
+// wrap puts many boxes in rows that fill about the shape of a screen, and returns those of the last.
+func (p *plan) wrap(boxes []int, neighbors int) (rest []int) {
+	if isMany(boxes, neighbors) {
+		for width := max(4, int(math.Sqrt(float64(len(boxes))/2))); len(boxes) > width; boxes = boxes[width:] {
+			p.addRow(boxes[:width])
+		}
 	}
-	rows = slices.Collect(slices.Chunk(boxes, max(few/2, int(math.Sqrt(float64(len(boxes))/2)))))
-	return rows[:len(rows)-1], rows[len(rows)-1]
+	return boxes
 }
 
-func (p *plan) addRows(rows ...[]int) {
-	for _, row := range rows {
-		for _, box := range row {
-			b := p.Boxes[box]
-			p.items[box] = item{top: p.rowCount, bottom: p.rowCount, left: b.Width / 2, right: b.Width - b.Width/2 + b.Overhang}
-		}
-		p.rowCount += min(len(row), 1)
+func (p *plan) addRow(boxes []int) {
+	for _, box := range boxes {
+		b := p.Boxes[box]
+		p.items[box] = item{top: p.rowCount, bottom: p.rowCount, left: b.Width / 2, right: b.Width - b.Width/2 + b.Overhang}
 	}
+	p.rowCount += min(len(boxes), 1)
 }

@@ -109,7 +109,7 @@ func inputText(f *flow.Graph, node *flow.Node, chip flow.Chip) string {
 		value = valueText(chip.Origin.Node.Attr("value").Constant())
 		// TensorFlow makes these names up, and the op's own word for the input says more.
 		stem, _, _ := strings.Cut(name, "_")
-		isMadeUp := slices.Contains([]string{"Const", "resource", "unknown", "stack"}, stem)
+		isMadeUp := slices.Contains([]string{"Const", "resource", "unknown", "stack"}, stem) || strings.Trim(name, "0123456789") == ""
 		if slots := f.Body.Graph().InputSlots(node.Origin.Node); int(chip.Position) < len(slots) {
 			if slot := slots[chip.Position]; isMadeUp || value != "" && !slot.IsList && len(slot.Name) > 1 {
 				name = slot.String()
@@ -124,6 +124,9 @@ func valueText(constant graph.Constant) string {
 	const maxValues, maxText = 5, 16
 	count, known := constant.Shape.Elements()
 	isFewIntegers := len(constant.Shape) == 1 && count <= maxValues && (constant.DType == tensor.Int32 || constant.DType == tensor.Int64)
+	if known && count == 0 {
+		return " = []"
+	}
 	if !known || len(constant.Shape) > 0 && !isFewIntegers {
 		return ""
 	}

@@ -147,7 +147,12 @@ func (t *tab) exportMenu() g.Node {
 	item := func(format, label string) g.Node {
 		return t.Button(t.whenShown(func() { t.export, t.failure = format, "" }), g.Text(label))
 	}
-	return view.Menu(g.Text("Export"), item("svg", "SVG image"), item("png", "PNG image"))
+	graphDef := func(export *query.Export[query.GraphSource], ending, label, title string) g.Node {
+		return t.Button(func() { view.Save(t.Page, t.Model.Name+ending, t.Model.Size, export, t.source) }, h.Title(title), g.Text(label))
+	}
+	return view.Menu(g.Text("Export"), item("svg", "SVG image"), item("png", "PNG image"),
+		graphDef(query.FrozenGraph, "-frozen.pb", "Frozen GraphDef", "What the outputs need, with constants for weights"),
+		graphDef(query.PrunedGraph, "-pruned.pb", "Pruned GraphDef", "The whole graph without its training-only nodes"))
 }
 
 // notes say what is lit, and what could not be shown or done.

@@ -1,0 +1,210 @@
+package graph
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/view"
+	_ "github.com/tfloupe/tfloupe/app/internal/view/nodes"
+	"github.com/tfloupe/tfloupe/app/internal/view/viewtest"
+)
+
+type page struct {
+	*viewtest.Page
+	t *testing.T
+}
+
+func open(t *testing.T, path string) page {
+	return page{viewtest.Open(t, "corpus/generated/"+path).Visit("#tab=graph"), t}
+}
+
+func (p page) stage() StageProps {
+	p.t.Helper()
+	props, isShown := p.Props(stageID).(StageProps)
+	if !isShown {
+		p.t.Fatalf("no graph is shown: %s", p.Text("main"))
+	}
+	props.Viewer.Resize(1000, 700)
+	return props
+}
+
+func (p page) viewer() *picture.Viewer { return p.stage().Viewer }
+
+// words gives each box as its title, note and chips.
+func (p page) words() (lines []string) {
+	for _, box := range p.viewer().Picture.Boxes {
+		words := []string{box.Title, box.Note}
+		for _, chip := range box.Chips {
+			words = append(words, chip.Text)
+		}
+		lines = append(lines, strings.Join(words, "|"))
+	}
+	return lines
+}
+
+func (p page) box(words string) int {
+	p.t.Helper()
+	index := slices.IndexFunc(p.words(), func(line string) bool { return strings.Contains(line, words) })
+	if index < 0 {
+		p.t.Fatalf("no box says %q: %q", words, p.words())
+	}
+	return index
+}
+
+func (p page) press(keys ...string) {
+	for _, key := range keys {
+		p.stage()
+		p.Send("main", `id="stage"`, "keydown", view.Event{Key: key})
+	}
+}
+
+func (p page) click(region, label string) { p.Send(region, label, "click", view.Event{}) }
+
+func TestLayersAreShownFromInputToOutput(t *testing.T) {
+	p := open(t, "keras_cnn/model")
+	want := []string{
+		"image|input", "stem_1|Conv2D|2 weights", "batch_normalization_1|7 nodes|4 weights", "Relu|re_lu_1",
+		"depthwise_conv2d_1|DepthwiseConv2dNative|2 weights", "AddV2|add_1", "MaxPool|max_pooling2d_1",
+		"flatten_1|4 nodes", "logits_1|MatMul|2 weights", "output_0|output",
+	}
+	if diff := cmp.Diff(want, p.words()); diff != "" {
+		t.Error(diff)
+	}
+	if labels := p.viewer().Picture.Boxes[p.box("MaxPool")].Labels; len(labels) != 1 || labels[0].Text != "[-1, 8, 8, 4]" {
+		t.Errorf("the pool gives %v", labels)
+	}
+	p.Expect("main", "2 inlined calls", "functional_1")
+}
+
+func TestAScopeOpensWhereItIs(t *testing.T) {
+	p := open(t, "keras_cnn/model")
+	corner := func() [2]float64 {
+		box := p.viewer().Picture.Boxes[p.box("batch_normalization_1")]
+		x, y := p.viewer().ToScreen(box.X, box.Y)
+		return [2]float64{x, y}
+	}
+	before := corner()
+	p.stage().OnClick(p.box("batch_normalization_1"), picture.None, false)
+	if p.box("Rsqrt"); corner() != before {
+		t.Errorf("it moved from %v to %v", before, corner())
+	}
+	p.Expect("panel", "Scope", "16 parameters", "moving_mean", "Mul 3")
+	p.stage().OnClick(p.box("gamma [4]"), 0, false)
+	p.Expect("panel", "VarHandleOp", "batch_normalization/gamma")
+	p.click("main", "Collapse all")
+	if got := len(p.words()); got != 10 {
+		t.Errorf("%d boxes are left", got)
+	}
+}
+
+func TestWalkingAnnouncesEachBox(t *testing.T) {
+	p := open(t, "keras_cnn/model")
+	p.press("ArrowDown")
+	p.Expect("main", "Input image, gives [-1, 16, 16, 3]. Fed by 0, feeds 1.")
+	if want := (query.Ref{Kind: query.KindInput, Name: "image", In: "serving_default"}); p.Selection() != want {
+		t.Errorf("selected %v", p.Selection())
+	}
+	p.press("End", "ArrowUp", "Enter", "ArrowDown")
+	p.Expect("main", "MatMul functional_1/logits_1/MatMul, kernel [256, 5]")
+	p.press("Backspace")
+	p.Expect("main", "Closed scope logits_1")
+}
+
+func TestBodiesOpenAndLeadBack(t *testing.T) {
+	p := open(t, "keras_lstm/model")
+	p.stage().OnClick(p.box("lstm_1|While"), picture.None, false)
+	loop := p.box("body ›")
+	p.stage().OnClick(loop, picture.None, false)
+	p.click("panel", "Open body")
+	p.Expect("main", "while body")
+	p.box("lstm_cell")
+	p.press("Backspace")
+	if p.viewer().Selected() != loop || !strings.HasSuffix(p.Selection().Name, "/while") {
+		t.Errorf("back at %v", p.Selection())
+	}
+}
+
+func TestFindLightsAndSteps(t *testing.T) {
+	p := open(t, "keras_cnn/model")
+	p.stage()
+	p.Send("main", "Ctrl+f", "input", view.Event{Value: "KERNEL"})
+	p.Expect("main", "3 found", "depthwise_conv2d/kernel", "outside this graph")
+	if boxes := p.viewer().Picture.Boxes; !boxes[p.box("stem_1")].Chips[0].Hit || boxes[p.box("batch_norm")].Chips[0].Hit {
+		t.Error("the wrong chips are lit")
+	}
+	for _, key := range []string{"Enter", "Shift+Enter"} {
+		p.Send("main", "Ctrl+f", "keydown", view.Event{Key: key})
+	}
+	p.Expect("main", "3 of 3")
+	if p.viewer().Selected() != p.box("kernel [256, 5]") {
+		t.Errorf("selected %v", p.Selection())
+	}
+}
+
+func TestTrace(t *testing.T) {
+	p := open(t, "keras_cnn/model")
+	p.stage().OnClick(p.box("MaxPool"), picture.None, false)
+	p.click("panel", "Trace down")
+	p.Expect("main", "7 nodes downstream")
+	for i, box := range p.viewer().Picture.Boxes {
+		if box.Traced != (i >= p.box("MaxPool")) {
+			t.Errorf("%s is lit: %v", box.Name, box.Traced)
+		}
+	}
+}
+
+func TestModesKeepTheSelection(t *testing.T) {
+	p := open(t, "keras_cnn/model")
+	p.stage().OnClick(p.box("MaxPool"), picture.None, false)
+	for _, mode := range []string{"As stored", "Computation"} {
+		p.click("main", mode)
+		if p.viewer().Selected() != p.box("MaxPool") || (p.Route()["function"] != "") != (mode == "As stored") {
+			t.Errorf("%s shows %v", mode, p.Route())
+		}
+	}
+}
+
+func TestMarkedOutputsAreDrawnAndFrozen(t *testing.T) {
+	p := open(t, "frozen_graph/frozen.pb")
+	p.Expect("main", "guess")
+	nodes := p.Scope().Meta.Graph.Nodes
+	var inner string
+	for _, node := range nodes {
+		if node.Op == "MatMul" {
+			inner = node.Name
+			break
+		}
+	}
+	p.Visit(p.Route().Select(query.NodeRef("", inner)).String())
+	p.click("panel", "Mark as output")
+	p.box(inner + "|output")
+
+	p.Visit("#tab=graph&outputs=" + inner)
+	p.click("main", "Frozen GraphDef")
+	p.Markup("main")
+	if saved := p.Saved[p.Model.Name+"-frozen.pb"]; bytes.Count(saved, []byte("\x12\x06MatMul")) != 1 {
+		t.Errorf("saved %q", saved)
+	}
+}
+
+func TestXlaCallModuleSaysWhatItHolds(t *testing.T) {
+	p := open(t, "xla_call_module/model")
+	p.stage().OnClick(p.box("StableHLO program"), picture.None, false)
+	p.Expect("panel", "A StableHLO program of", "Call version")
+}
+
+func TestAStaleAddressSaysWhatIsWrong(t *testing.T) {
+	p := open(t, "keras_mlp/model")
+	for fragment, want := range map[string]string{
+		"view=stored&function=gone": `no function "gone"`, "outputs=gone": `no top-level node "gone"`,
+		"body=/99.0": "does not have", "body=/-1.x&kind=node&name=x": "does not have",
+	} {
+		p.Visit("#tab=graph&"+fragment).Expect("main", want, "Show the default graph")
+	}
+}

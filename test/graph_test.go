@@ -80,7 +80,7 @@ func TestDragWheelAndPinchMoveTheGraph(t *testing.T) {
 	touch := func(kind input.DispatchTouchEventType, xs ...float64) {
 		points := []*input.TouchPoint{}
 		for i, x := range xs {
-			points = append(points, &input.TouchPoint{X: x, Y: 400, ID: float64(i)})
+			points = append(points, &input.TouchPoint{X: x, Y: 400, ID: new(float64(i))})
 		}
 		harness.Call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: points})
 	}

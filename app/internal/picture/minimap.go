@@ -39,7 +39,9 @@ func (p *Picture) Minimap(width, height, selected int, palette Palette) string {
 		byColor[color] = append(byColor[color], shrink(p.Boxes[i].Rect, least))
 	}
 	layer("hover", "", byColor["hover"])
-	layer("", "line", lines)
+	w.WriteString(`<g opacity=".45">`)
+	layer("", "edge", lines)
+	w.WriteString("</g>")
 	for _, color := range []string{"edge", "text", "warning", "accent"} {
 		layer(color, "", byColor[color])
 	}

@@ -67,35 +67,36 @@ func choices(names []string) []view.Choice {
 
 // crumbs lead back from a body, and from the selection to the scopes around it.
 func (t *tab) crumbs() g.Node {
+	const maxCrumbs = 3 // beyond which only bodies are listed
 	var crumbs []g.Node
 	add := func(name string, action func()) {
 		crumbs = append(crumbs, h.Li(view.Icon("right"), t.Button(action, h.Class("link"), view.Name(name))))
 	}
+	scopes := t.scopesAroundCursor()
 	if bodies := t.drawing.Crumbs; len(bodies) > 0 {
 		add("outermost graph", func() { t.leave("") })
 		for _, crumb := range bodies[:len(bodies)-1] {
 			add(crumb.Name, func() { t.leave(crumb.Bodies) })
 		}
 		crumbs = append(crumbs, h.Li(view.Icon("right"), h.Aria("current", "location"), view.Name(bodies[len(bodies)-1].Name)))
-	} else if t.drawing.Inlined > 0 {
+	} else if t.drawing.Inlined > 0 && len(scopes) == 0 {
 		stored := t.source
 		stored.Stored = true
 		crumbs = append(crumbs, h.Li(h.Class("wide-only"), view.Icon("right"),
 			h.A(t.routeTo(stored).Href(), h.Title("Show them as stored"), g.Text(plain.Count(t.drawing.Inlined, "inlined call")))))
 	}
-	if t.drawing.Outer != "" {
+	if t.drawing.Outer != "" && len(crumbs)+len(scopes) < maxCrumbs {
 		add(t.drawing.Outer, t.whenShown(t.fit))
 	}
-	for _, scope := range t.scopesAroundCursor() {
+	for _, scope := range scopes[max(len(scopes)+min(len(crumbs)-maxCrumbs, 0), 0):] {
 		add(t.Picture.Boxes[scope].Title, func() { t.walkTo(scope) })
 	}
 	return h.Ol(h.Class("crumbs"), h.Aria("label", "Where you are"), g.Group(crumbs))
 }
 
-// scopesAroundCursor lists the innermost few, from the outside in.
+// scopesAroundCursor lists the open ones, from the outside in.
 func (t *tab) scopesAroundCursor() (scopes []int) {
-	const maxShown = 2
-	for box := t.Selected(); box != picture.None && len(scopes) < maxShown; box = t.Picture.Boxes[box].Parent {
+	for box := t.Selected(); box != picture.None; box = t.Picture.Boxes[box].Parent {
 		if t.Picture.Boxes[box].Kind == picture.Open {
 			scopes = slices.Insert(scopes, 0, box)
 		}

@@ -15,6 +15,7 @@ async function store() {
   const responses = await Promise.all(files.map((file) => fetch(file, { cache: file.includes(build) ? "default" : "no-cache" })
     .then(async (response) => {
       if (!response.ok) throw new Error(`the server answers ${response.status} for ${file}`);
+      // A copy, because a browser refuses to show a stored response that came by a redirect.
       return new Response(await response.blob(), { headers: response.headers });
     })));
   const markup = await responses[files.indexOf("./")].clone().text();

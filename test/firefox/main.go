@@ -21,7 +21,7 @@ func main() {
 		f.call("WebDriver:Navigate", fields{"url": host.URL}, nil)
 		f.wait("navigator.serviceWorker.controller")
 		host.Close() // everything from here on is offline
-		f.call("WebDriver:Refresh", fields{}, nil)
+		f.call("WebDriver:Navigate", fields{"url": host.URL + "/index.html"}, nil)
 
 		f.click("[data-example]", "")
 		f.wait(`document.body.dataset.state === "ready"`)

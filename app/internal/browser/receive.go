@@ -106,69 +106,6 @@ func (c *collector) addHandle(handle js.Value) error {
 	return c.add(name, file)
 }
 
-// walk adds everything below a dropped FileSystemDirectoryEntry.
-func (c *collector) walk(root js.Value) error {
-	type folder struct {
-		path  string
-		entry js.Value
-	}
-	for queue := []folder{{root.Get("name").String(), root}}; len(queue) > 0; queue = queue[1:] {
-		parent := queue[0]
-		reader := parent.entry.Call("createReader")
-		// Each call of readEntries gives only the next hundred or so.
-		for isEmpty := true; ; isEmpty = false {
-			entries, err := wait(func(succeed, fail js.Func) { reader.Call("readEntries", succeed, fail) })
-			if err != nil && len(queue) == 1 && parent.entry.Equal(root) {
-				return unreadable(parent.path, err)
-			}
-			// A folder further down that cannot be listed, such as lost+found, counts as empty.
-			if err != nil || entries.Length() == 0 {
-				if isEmpty {
-					if err := c.add(parent.path+"/", nil); err != nil {
-						return err
-					}
-				}
-				break
-			}
-			var files []js.Value
-			for i := range entries.Length() {
-				if entry := entries.Index(i); entry.Get("isDirectory").Bool() {
-					queue = append(queue, folder{parent.path + "/" + entry.Get("name").String(), entry})
-				} else {
-					files = append(files, entry)
-				}
-			}
-			if err := c.addEntries(parent.path, files); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// addEntries asks for the files of all entries at once, since each is a round trip to the browser's process.
-func (c *collector) addEntries(folder string, entries []js.Value) error {
-	results := make([]js.Value, len(entries))
-	arrived := make(chan struct{}, len(entries))
-	for i, entry := range entries {
-		settle := once(func(result js.Value) { results[i] = result; arrived <- struct{}{} })
-		entry.Call("file", settle, settle)
-	}
-	for range entries {
-		<-arrived
-	}
-	blob := global.Get("Blob")
-	for i, result := range results {
-		// A broken link or a file deleted meanwhile is left out, and core names it if the model needs it.
-		if result.InstanceOf(blob) {
-			if err := c.add(folder+"/"+entries[i].Get("name").String(), result); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 func unreadable(name string, err error) *fault.Error {
 	problem := "cannot be read"
 	if thrown, ok := errors.AsType[js.Error](err); ok {

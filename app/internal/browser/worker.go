@@ -53,7 +53,11 @@ func StartWorker(died func(error)) *Worker {
 func (w *Worker) Mount(slot string, sources ...Source) {
 	for _, source := range sources {
 		for i := range source.batches {
-			w.send(object{"type": filesMessage, "batch": source.batch(i)})
+			if message := (object{"type": filesMessage, "batch": source.batch(i)}); i == 0 {
+				w.send(message)
+			} else {
+				w.enqueue(message)
+			}
 		}
 	}
 	w.send(object{"type": mountMessage, "slot": slot})
@@ -97,20 +101,24 @@ func (w *Worker) finish(id int, answer []byte, err *fault.Error) {
 	}
 }
 
-// send posts messages in order, pausing in a long run of them so that the page stays responsive.
+// send posts a message at once, so that the worker starts while the page renders, unless others are waiting.
 func (w *Worker) send(message object) {
-	if w.ended != nil {
-		return
+	if len(w.outbox) > 0 {
+		w.enqueue(message)
+	} else {
+		w.port.Call("postMessage", message)
 	}
+}
+
+// enqueue posts messages in order, pausing in a long run of them so that the page stays responsive.
+func (w *Worker) enqueue(message object) {
 	if w.outbox = append(w.outbox, message); len(w.outbox) > 1 {
 		return
 	}
 	go func() {
 		for pacer := newPacer(); len(w.outbox) > 0; {
 			w.port.Call("postMessage", w.outbox[0])
-			if len(w.outbox) > 1 {
-				pacer.pace()
-			}
+			pacer.pace()
 			w.outbox = w.outbox[1:]
 		}
 		w.outbox = nil

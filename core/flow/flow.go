@@ -14,7 +14,7 @@ import (
 
 // A Graph is safe for concurrent use. Callers must not change its fields.
 type Graph struct {
-	Nodes    []Node      // in a computation, each after its inputs, but for the edges that close a loop
+	Nodes    []Node      // in a computation, each after its data inputs, but for the edges that close a loop
 	Body     *graph.Body // the top level, or the function that is shown
 	IsStored bool
 	Inlined  int // how many calls were replaced by their functions

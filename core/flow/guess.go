@@ -80,11 +80,15 @@ func best(guesses []Guess) []Guess {
 
 var outputWords = []string{"output", "predict", "prob", "logit", "score", "softmax", "detection", "class", "result", "embedding"}
 
-// soundsLikeOutput reports whether a node's name suggests a result, or was chosen by hand for an Identity.
 func soundsLikeOutput(node *graph.Node) bool {
 	last := strings.ToLower(node.Name[strings.LastIndexByte(node.Name, '/')+1:])
-	isChosen := node.Op == "Identity" && len(last) == len(node.Name) && !strings.HasPrefix(last, "identity")
-	return last == "y" || isChosen || slices.ContainsFunc(outputWords, func(word string) bool { return strings.Contains(last, word) })
+	return last == "y" || slices.ContainsFunc(outputWords, func(word string) bool { return strings.Contains(last, word) })
+}
+
+// isNamedByHand reports whether a node is outside all scopes and is not named after its op.
+func isNamedByHand(node *graph.Node) bool {
+	stem := strings.ToLower(strings.ReplaceAll(strings.TrimRight(node.Name, "_0123456789"), "_", ""))
+	return !strings.Contains(stem, "/") && stem != "truediv" && !strings.Contains(strings.ToLower(node.Op), stem)
 }
 
 // isPlumbing reports whether an op is often left unused by TF1's loops and conditions.
@@ -122,6 +126,9 @@ func (s *survey) outputs() (guesses []Guess) {
 		case named:
 			guess.Likely, guess.Reason = true, "Nothing uses it, it lies "+steps+" from an input, and its name suggests a result."
 			guess.score += int(deepest)
+		case isNamedByHand(node):
+			guess.Likely, guess.Reason = true, "Nothing uses it, it lies "+steps+" from an input, and it was given a name of its own."
+			guess.score += int(deepest) / 2
 		default:
 			guess.Likely, guess.Reason = 2*facts.depth > deepest, "Nothing uses it, and it lies "+steps+" from an input."
 		}

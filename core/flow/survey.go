@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -75,8 +76,11 @@ func (s *survey) markLosses() {
 	})
 	body := s.flat.Frames[0].Body
 	for id := range s.nodes {
-		scope, found := strings.CutSuffix(s.nodes[id].Name, "/Fill")
-		if !found || !hasScope(scope[strings.LastIndexByte(scope, '/')+1:], []string{"gradients"}) {
+		if s.nodes[id].Op != "Fill" {
+			continue
+		}
+		scope := path.Dir(s.nodes[id].Name)
+		if !hasScope(path.Base(scope), []string{"gradients"}) {
 			continue
 		}
 		for _, use := range body.Uses(id) {

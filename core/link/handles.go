@@ -25,7 +25,6 @@ type value struct {
 type holding struct {
 	variable *Variable // nil if there are several
 	isRead   bool      // it is the variable's contents, and no longer its handle
-	captured bool      // only the object graph says so; no call from the top level gets here
 }
 
 func valueOf(body *graph.Body, source graph.Source) value {
@@ -102,27 +101,9 @@ func (t *Table) followHandles() map[value]holding {
 	for node, variable := range t.byNode {
 		f.hold(value{&g.Body, node, 0}, holding{variable: variable})
 	}
-	// Calls come first: Keras 3 binds one function to both copies of its weights, but runs it with one.
-	f.spread()
 	if t.Objects != nil {
-		for name, trace := range t.Objects.Traces {
-			function := g.FunctionNamed(name)
-			if function == nil || len(trace.Captures) > len(function.Signature.Inputs) {
-				continue
-			}
-			for position, id := range trace.Captures {
-				if variable := t.byObject[id]; variable != nil {
-					argument := len(function.Signature.Inputs) - len(trace.Captures) + position
-					f.hold(value{&function.Body, -1, argument}, holding{variable: variable, captured: true})
-				}
-			}
-		}
+		t.holdCaptures(&f)
 	}
-	f.spread()
-	return f.holdings
-}
-
-func (f *follower) spread() {
 	for len(f.pending) > 0 {
 		v := f.pending[len(f.pending)-1]
 		f.pending = f.pending[:len(f.pending)-1]
@@ -130,11 +111,34 @@ func (f *follower) spread() {
 			f.pass(v.body, use, f.holdings[v])
 		}
 	}
+	return f.holdings
+}
+
+// holdCaptures reaches the functions that only Python calls.
+func (t *Table) holdCaptures(f *follower) {
+	inGraph := map[*Variable]*Variable{}
+	for _, variable := range t.Variables {
+		if variable.Twin != nil {
+			inGraph[variable.Twin] = variable
+		}
+	}
+	for name, trace := range t.Objects.Traces {
+		function := t.MetaGraph.Graph.FunctionNamed(name)
+		if function == nil || len(trace.Captures) > len(function.Signature.Inputs) {
+			continue
+		}
+		for position, id := range trace.Captures {
+			if variable := t.byObject[id]; variable != nil {
+				argument := len(function.Signature.Inputs) - len(trace.Captures) + position
+				f.hold(value{&function.Body, -1, argument}, holding{variable: cmp.Or(inGraph[variable], variable)})
+			}
+		}
+	}
 }
 
 func (f *follower) hold(v value, held holding) {
 	if earlier, found := f.holdings[v]; found {
-		if earlier.variable == nil || earlier.variable == held.variable || held.captured && !earlier.captured {
+		if earlier.variable == nil || earlier.variable == held.variable {
 			return
 		}
 		held.variable = nil
@@ -170,7 +174,7 @@ func (f *follower) pass(body *graph.Body, use graph.Use, held holding) {
 		f.hold(output(0), held)
 		f.hold(output(1), held)
 	case position == 0 && op == "ReadVariableOp":
-		f.hold(output(0), holding{held.variable, true, held.captured})
+		f.hold(output(0), holding{held.variable, true})
 	case !held.isRead:
 		if inline.IsLoop(op) {
 			f.hold(output(position), held)

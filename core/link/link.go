@@ -37,6 +37,10 @@ type Variable struct {
 	Key    string // the checkpoint key that it is restored from, or ""; the checkpoint may lack it
 	Slice  *Slice // the part of the key that it holds; nil if it holds all
 
+	// Keras 3 stores each weight twice. A signature's graph reads one copy, which is what Serving
+	// runs; Python's loader binds the other. Twin leads from the first to the second.
+	Twin *Variable
+
 	Trainable Trainable
 	Optimizer bool      // it is a slot, or other state of an optimizer such as a step counter
 	Slot      string    // the name of the slot, such as "m" or "Adam_1", or ""

@@ -88,7 +88,9 @@ func (t *Table) attachCaptures() {
 		captured := node.Inputs[inline.DataInputs(node)-len(trace.Captures):]
 		for position, id := range trace.Captures {
 			if variable := t.byNode[g.Resolve(captured[position]).Node]; variable != nil {
-				t.attach(variable, id)
+				if t.attach(variable, id); t.byObject[id] != variable {
+					variable.Twin = t.byObject[id]
+				}
 			}
 		}
 	}

@@ -1,0 +1,36 @@
+package flow_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/flow"
+)
+
+// BenchmarkComputation goes from an open model, named by the variable MODEL, to the shapes of all its edges.
+func BenchmarkComputation(b *testing.B) {
+	path := os.Getenv("MODEL")
+	if path == "" {
+		path = "../../test/fixtures/corpus/generated/keras_cnn/model"
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		b.StopTimer()
+		model := must(core.Open(os.DirFS(filepath.Dir(path)), filepath.Base(path)))
+		b.StartTimer()
+		var g *flow.Graph
+		if signatures := model.Main().PublicSignatures(); len(signatures) > 0 {
+			g = ofSignature(model, signatures[0].Key)
+		} else {
+			g = ofOutputs(model, must(flow.GuessEnds(b.Context(), model.Main())).LikelyOutputs()...)
+		}
+		for i := range g.Nodes {
+			for _, edge := range g.Nodes[i].Inputs {
+				g.Carries(edge)
+			}
+		}
+		_ = model.Close()
+	}
+}

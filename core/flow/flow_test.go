@@ -1,0 +1,309 @@
+package flow_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/flow"
+	"github.com/tfloupe/tfloupe/core/internal/bundletest"
+	"github.com/tfloupe/tfloupe/core/internal/graphtest"
+	"github.com/tfloupe/tfloupe/core/link"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func linked(model *core.Model) *link.Table {
+	return must(link.New(context.Background(), model, model.Main()))
+}
+
+func ofOutputs(model *core.Model, outputs ...string) *flow.Graph {
+	return must(flow.OfOutputs(context.Background(), linked(model), outputs))
+}
+
+func ofSignature(model *core.Model, key string) *flow.Graph {
+	return must(flow.OfSignature(context.Background(), linked(model), model.Main().Signature(key)))
+}
+
+// lines spells each node with its edges, [chips] and missing? inputs.
+func lines(g *flow.Graph) (lines []string) {
+	for _, node := range g.Nodes {
+		line := node.Name
+		for _, edge := range node.Inputs {
+			if line += " "; edge.Control {
+				line += "^"
+			}
+			line += g.Nodes[edge.From].Name
+		}
+		for _, chip := range node.Chips {
+			line += " [" + chip.Name + "]"
+		}
+		for _, input := range node.Missing {
+			line += " " + input + "?"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func expect(t *testing.T, want, got any) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// eachGraph visits a graph and all the bodies that open from it.
+func eachGraph(g *flow.Graph, visit func(*flow.Graph)) {
+	visit(g)
+	for node := range g.Nodes {
+		for _, body := range g.Bodies(node) {
+			eachGraph(must(g.Open(context.Background(), node, body)), visit)
+		}
+	}
+}
+
+func TestEveryFixtureIsWellFormed(t *testing.T) {
+	for _, path := range graphtest.Files(t) {
+		links := linked(bundletest.Open(t, path))
+		for _, signature := range links.MetaGraph.PublicSignatures() {
+			top := must(flow.OfSignature(t.Context(), links, signature))
+			eachGraph(top, func(g *flow.Graph) { checkComputation(t, path, g) })
+			var shown []*link.Variable
+			for _, variable := range links.Variables {
+				if top.Readers(variable) != nil {
+					shown = append(shown, variable)
+				}
+			}
+			if reads := must(links.Reads(t.Context(), signature)); !slices.Equal(reads, shown) {
+				t.Errorf("%s: %s reads %d variables, and shows %d", path, signature.Key, len(reads), len(shown))
+			}
+		}
+		for body := range links.MetaGraph.Graph.Bodies() {
+			g := must(flow.Stored(t.Context(), links, body))
+			for i, stored := range body.Nodes {
+				if node := g.Nodes[i]; node.Name != stored.Name || len(node.Inputs) != len(stored.Inputs) {
+					t.Errorf("%s: %v is shown as %v", path, stored.Name, lines(g)[i])
+				}
+			}
+		}
+	}
+}
+
+func checkComputation(t *testing.T, path string, g *flow.Graph) {
+	names := map[string]bool{}
+	for i, node := range g.Nodes {
+		if names[node.Name] || strings.Contains(node.Name, "PartitionedCall") || node.Missing != nil || node.Op == "NoOp" || node.Op == "RestoreV2" {
+			t.Errorf("%s shows %s", path, lines(g)[i])
+		}
+		names[node.Name] = true
+		for _, edge := range node.Inputs {
+			if int(edge.From) >= i && !edge.Control && g.Nodes[edge.From].Op != "NextIteration" {
+				t.Errorf("%s: %s comes before its input", path, node.Name)
+			}
+		}
+		if spot, found := g.Find(node.Origin.Place()); node.Kind == flow.Op && (!found || !spot.Exact || g.Nodes[spot.Node].Origin != node.Origin) {
+			t.Errorf("%s: %s is not found where it is drawn", path, node.Name)
+		}
+	}
+}
+
+func TestCallsOfOneFunctionGetTheirOwnScopesAndWeights(t *testing.T) {
+	expect(t, []string{
+		"input:x", "project/matmul input:x [left]", "project/Tanh project/matmul",
+		"project_1/matmul input:x [right]", "project_1/Tanh project_1/matmul",
+		"output:first project/Tanh", "output:second project_1/Tanh",
+	}, lines(ofSignature(bundletest.Open(t, "flow/generated/bodies_tf2"), "twice")))
+}
+
+func TestMarkedOutputsAndSideEffectsStay(t *testing.T) {
+	model := graphtest.Parse(t, `
+		x = Placeholder()
+		w = VariableV2()
+		read = Identity(w)
+		bump = AssignAdd(w, x)
+		idle = Neg(x)
+		group = NoOp(^bump, ^idle, ^read)
+		gated = Identity(x, ^group)
+		product = Mul(gated, read)
+		middle = Identity(product)
+		end = Custom(middle:0, lost:1)`)
+	expect(t, []string{
+		"input:x", "product input:x ^bump [w]", "middle product", "end middle lost:1?", "bump input:x [w]", "output:end end", "output:middle middle",
+	}, lines(ofOutputs(model, "end", "middle:0")))
+	if _, err := flow.OfOutputs(t.Context(), linked(model), []string{"absent"}); err == nil {
+		t.Error("an output that does not exist is accepted")
+	}
+}
+
+func TestVariablesStayLinkedInNestedBodies(t *testing.T) {
+	top := ofSignature(bundletest.Open(t, "flow/generated/bodies_tf2"), "nested")
+	var got []string
+	eachGraph(top, func(g *flow.Graph) {
+		for _, node := range g.Nodes {
+			for _, chip := range node.Chips {
+				if chip.Variable == nil {
+					continue
+				}
+				got = append(got, node.Op+" "+chip.Variable.Name)
+				if at := must(top.Locate(t.Context(), node.Origin.Place())); at == nil || at.Graph.Nodes[at.Node].Origin != node.Origin {
+					t.Errorf("%s is located at %+v", node.Name, at)
+				}
+			}
+		}
+	})
+	slices.Sort(got)
+	expect(t, []string{"If left", "If rows", "MatMul left", "ResourceGather rows", "While left", "While rows"}, got)
+}
+
+func TestBodiesGetOnlyUnchangingChips(t *testing.T) {
+	g := ofOutputs(graphtest.Parse(t, `
+		start = Const()
+		step = Const()
+		loop = While(start, step) | body=@advance | cond=@advance
+		data = MapDataset(loop, step) | f=@advance | Targuments=list{type:DT_FLOAT}
+		def advance(sum, size) next:z:0, same:output:0
+		next = AddV2(sum, size)
+		same = Identity(size)`), "data")
+	expect(t, []string{"input:0 start", "next input:0 start [step]", "output:0 start next"}, lines(must(g.Open(t.Context(), 0, g.Bodies(0)[0]))))
+	expect(t, "next input:sum [step]", lines(must(g.Open(t.Context(), 1, g.Bodies(1)[0])))[1])
+}
+
+func TestHiddenNodesAreFoundAtWhatStandsForThem(t *testing.T) {
+	g := ofOutputs(graphtest.Parse(t, `
+		x = Placeholder()
+		w = VarHandleOp()
+		read = ReadVariableOp(w)
+		copy = Identity(x)
+		y = Mul(copy, read)
+		unused = Neg(x)`), "y")
+	for name, want := range map[string]flow.Spot{"w": {Node: 1, Exact: true}, "read": {Node: 1}, "copy": {Chip: -1}} {
+		got, _ := g.Find(link.Place{Node: name})
+		expect(t, want, got)
+	}
+	if _, found := g.Find(link.Place{Node: "unused"}); found {
+		t.Error("an unused node is found")
+	}
+}
+
+func TestTraceGoesAroundLoops(t *testing.T) {
+	g := ofOutputs(bundletest.Open(t, "corpus/generated/control_flow_tf1/graph.pb"), "y")
+	at := func(name string) int {
+		return slices.IndexFunc(g.Nodes, func(n flow.Node) bool { return n.Name == name })
+	}
+	merge, next, exit := at("outer/Merge_1"), at("outer/NextIteration_1"), at("outer/Exit_1")
+	up, down := g.Upstream(merge), g.Downstream(merge)
+	expect(t, []bool{true, true, false, false, true, true}, []bool{up[at("input:x")], up[next], up[exit], down[at("input:x")], down[next], down[exit]})
+}
+
+func TestRecursionAndCyclesEnd(t *testing.T) {
+	g := ofOutputs(graphtest.Parse(t, `
+		a = Identity(b)
+		b = Identity(a)
+		self = pass(self)
+		deep = again(a)
+		y = AddV2(self, deep)
+		def pass(v) v
+		def again(v) inner:out0:0
+		inner = again(v)`), "y")
+	expect(t, []string{"self self", "a a", "deep/inner a", "y self deep/inner", "output:y y"}, lines(g))
+	expect(t, 1, g.Stopped)
+}
+
+func TestExponentialInliningStops(t *testing.T) {
+	text := "x = Placeholder()\ny = f0(x)\n"
+	for i := range 60 {
+		text += fmt.Sprintf("def f%d(v) b:out0:0\na = f%[2]d(v)\nb = f%[2]d(a:out0:0)\n", i, i+1)
+	}
+	g := ofOutputs(graphtest.Parse(t, text+"def f60(v) n:y:0\nn = Neg(v)"), "y")
+	if g.Stopped == 0 || len(g.Nodes) > 1<<20 || !g.Upstream(len(g.Nodes) - 1)[0] || g.Nodes[0].Key != "x" {
+		t.Errorf("%d nodes, with %d calls left", len(g.Nodes), g.Stopped)
+	}
+}
+
+func TestLongChain(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("n0 = Placeholder() | shape=shape{dim{size:7}}\n")
+	for i := 1; i <= 20000; i++ {
+		fmt.Fprintf(&text, "n%d = %s(n%d)\n", i, []string{"Relu", "Identity"}[i/5000%2], i-1)
+	}
+	model := graphtest.Parse(t, text.String())
+	g := ofOutputs(model, "n20000")
+	expect(t, "[7] 10002", fmt.Sprint(g.Carries(g.Nodes[len(g.Nodes)-1].Inputs[0]).Shape, len(g.Nodes)))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := flow.OfOutputs(ctx, linked(model), []string{"n20000"}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled search gives %v", err)
+	}
+}
+
+func TestEdgesHaveTheirShapesWithoutTheStoredOnes(t *testing.T) {
+	for _, name := range []string{"keras_cnn", "keras_mlp", "tf28_keras_mlp", "tf114_keras_mlp", "jit_compile", "max_shard_size"} {
+		path := "corpus/generated/" + name + "/model/saved_model.pb"
+		data := must(fs.ReadFile(bundletest.Fixtures(), path))
+		for _, attr := range []string{"_output_shapes", "_input_shapes"} {
+			data = bytes.ReplaceAll(data, []byte(attr), []byte(strings.ToUpper(attr)))
+		}
+		whole, bare := ofSignature(bundletest.Open(t, path), "serving_default"), ofSignature(graphtest.Open(t, data), "serving_default")
+		for i, node := range whole.Nodes {
+			for j, edge := range node.Inputs {
+				want, got := whole.Carries(edge), bare.Carries(bare.Nodes[i].Inputs[j])
+				if want.Stored == nil || !got.Derived.Equal(want.Stored) || got.DType != want.DType {
+					t.Errorf("%s: input %d of %s is %+v, want %+v", name, j, node.Name, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestGuesses(t *testing.T) {
+	for path, want := range map[string]string{
+		"corpus/generated/frozen_graph/frozen.pb":               "[x] [output]",
+		"corpus/generated/control_flow_tf1/graph.pb":            "[x] [y]",
+		"corpus/generated/saver_steps/model/model.ckpt-10.meta": "[x] [y]",
+		"corpus/generated/keras_mlp/model":                      "[serve_features serving_default_features] [StatefulPartitionedCall StatefulPartitionedCall_1]",
+		"trouble/generated/loose_ends/graph.pb":                 "[x] [probabilities]",
+		"trouble/generated/fine_tuning/adam":                    "[x] [logits/add]",
+	} {
+		guesses := must(flow.GuessEnds(t.Context(), bundletest.Open(t, path).Main()))
+		var inputs []string
+		for _, input := range guesses.Inputs {
+			if input.Likely && input.Reason != "" {
+				inputs = append(inputs, input.Node)
+			}
+		}
+		expect(t, want, fmt.Sprint(inputs, guesses.LikelyOutputs()))
+	}
+}
+
+func TestXlaModule(t *testing.T) {
+	g := ofSignature(bundletest.Open(t, "corpus/generated/xla_call_module/model"), "serving_default")
+	node := g.Nodes[1].Origin.Node
+	expect(t, &flow.XlaModule{Size: 358, Producer: "StableHLO_v0.9.0", Platforms: []string{"CPU"}, Ops: []string{"dot"}}, flow.XlaModuleOf(node))
+
+	var damaged strings.Builder
+	module := node.Attr("module").Text()
+	for at := range len(module) {
+		for _, variant := range []string{module[:at], module[:at] + "\x00" + module[at+1:], module[:at] + "\xff" + module[at+1:]} {
+			fmt.Fprintf(&damaged, "n = XlaCallModule() | module=s:'%s'\n", strings.ReplaceAll(fmt.Sprintf("% x", "\x00"+variant)[2:], " ", `\x`))
+		}
+	}
+	nodes := graphtest.Parse(t, damaged.String()).Main().Graph.Nodes
+	for i := range nodes {
+		expect(t, int64(len(nodes[i].Attr("module").Text())), flow.XlaModuleOf(&nodes[i]).Size)
+	}
+}

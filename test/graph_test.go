@@ -54,7 +54,7 @@ func TestTheGraphCanBeWalkedAndSearchedByKeyboard(t *testing.T) {
 	p.WaitText("[role=tabpanel]", "upstream of")
 
 	p.Press("Ctrl+k")
-	p.Type("lstm_cell sigmoid_2")
+	p.Type("while/lstm_cell_1/sigmoid_2")
 	p.Press("Enter")
 	p.WaitText(".crumbs", "while body")
 	p.WaitText("#stage-voice", "Sigmoid_2")

@@ -82,7 +82,7 @@ func (t *tab) crumbs() g.Node {
 	} else if t.drawing.Inlined > 0 && len(scopes) == 0 {
 		stored := t.source
 		stored.Stored = true
-		crumbs = append(crumbs, h.Li(h.Class("wide-only"), view.Icon("right"),
+		crumbs = append(crumbs, h.Li(view.Icon("right"),
 			h.A(t.routeTo(stored).Href(), h.Title("Show them as stored"), g.Text(plain.Count(t.drawing.Inlined, "inlined call")))))
 	}
 	if t.drawing.Outer != "" && len(crumbs)+len(scopes) < maxCrumbs {

@@ -16,7 +16,7 @@ func init() {
 	widgetKinds["list"] = func(m *mounted) widget {
 		l := &list{element: m.element}
 		m.listen("scroll", func(js.Value) { l.place() })
-		m.onResize(func() { l.measure(); l.place() })
+		m.onResize(l.resize)
 		return l
 	}
 }
@@ -44,6 +44,15 @@ func (l *list) update(props any) {
 		l.reveal(row)
 	} else if !isNew && last.First == l.props.First && last.Total == l.props.Total {
 		return
+	}
+	l.place()
+}
+
+func (l *list) resize() {
+	fromTop := float64(l.props.Cursor)*l.rowHeight - l.element.Get("scrollTop").Float()*l.scale()
+	wasInView := fromTop >= 0 && fromTop < l.viewHeight
+	if l.measure(); wasInView {
+		l.reveal(l.props.Cursor)
 	}
 	l.place()
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
-	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -74,10 +73,10 @@ var Keys = Define("keys", func(ctx context.Context, s *Scope, params KeysParams)
 	lines, _ := Latest(s, "key lines", folded{tree, fmt.Sprint(params.Folds)}, func() ([]keyLine, error) {
 		return tree.lines(nil, &tree.root, func(group *keyNode) bool { return tree.isOpen(group, params) }), nil
 	})
-	item := s.itemOf(params.Selected)
+	item, troubled := s.itemOf(params.Selected), s.troubledKeys(params.Swept)
 	selected := slices.IndexFunc(lines, func(line keyLine) bool { return line.item == item && line.members == nil })
 	list := KeyList{Tensors: len(tree.root.members), Bytes: tree.root.bytes, DTypes: tree.dtypes, HasVariables: tree.list.hasVariables}
-	list.Rows = RowsIn(params.Window, len(lines), selected, func(position int) KeyRow { return s.keyRow(lines[position], params.Swept != 0) })
+	list.Rows = RowsIn(params.Window, len(lines), selected, func(position int) KeyRow { return s.keyRow(lines[position], troubled) })
 	for i := range tree.root.children {
 		list.MaxBytes = max(list.MaxBytes, tree.root.children[i].bytes)
 	}
@@ -104,10 +103,13 @@ func (t *keyTree) isOpen(group *keyNode, params KeysParams) bool {
 	}
 }
 
-func (s *Scope) keyRow(line keyLine, isSwept bool) KeyRow {
+func (s *Scope) keyRow(line keyLine, troubled troubledKeys) KeyRow {
 	row := KeyRow{Label: plain.Text(line.name[line.hidden:]), Depth: line.depth, Tensors: len(line.members), Open: line.open, Role: line.role, Mixed: line.mixed, Bytes: line.bytes}
 	if line.members != nil {
 		row.Ref = KeyGroup(line.name)
+		if !line.open {
+			row.Trouble, row.IsDamaged = troubled.below(line.name)
+		}
 		return row
 	}
 	item := s.tensorList().at(line.item)
@@ -116,29 +118,9 @@ func (s *Scope) keyRow(line keyLine, isSwept bool) KeyRow {
 		return row
 	}
 	row.NotTrained = s.Inventory().Keys[line.item].NotTrained
-	if isSwept || len(s.Model.Checkpoint.Problems) > 0 {
+	if len(troubled.damaged)+len(troubled.nonFinite) > 0 {
 		result := s.Sweep().Result(int(line.item))
 		row.Trouble, row.IsDamaged = Trouble(result.Verdict, result.NonFinite), result.Problem != nil
 	}
 	return row
-}
-
-var verdictWords = map[sweep.Verdict]string{
-	sweep.BadChecksum: "Wrong checksum", sweep.Truncated: "Cut off", sweep.SliceGap: "Slices missing",
-	sweep.NoShard: "Shard missing", sweep.Unreadable: "Cannot be read",
-}
-
-// Trouble says in a few words what is wrong with a tensor, if anything is known to be.
-func Trouble(verdict sweep.Verdict, found tensor.NonFinite) string {
-	switch {
-	case verdictWords[verdict] != "":
-		return verdictWords[verdict]
-	case found.NaN > 0 && found.Inf > 0:
-		return plain.Number(found.NaN) + " NaN, " + plain.Number(found.Inf) + " infinite"
-	case found.NaN > 0:
-		return plain.Number(found.NaN) + " NaN"
-	case found.Inf > 0:
-		return plain.Number(found.Inf) + " infinite"
-	}
-	return ""
 }

@@ -42,6 +42,7 @@ type Row struct {
 type ListProps struct {
 	Total, First int
 	Top          int  // the row to put at the top when the element is new
+	Cursor       int  // the row to keep in view when the list shrinks, or -1
 	Reveal       *int // a row to scroll into view, which the widget sets to -1
 	OnScroll     func(top, visible int)
 }
@@ -150,7 +151,7 @@ func (v listView) render() g.Node {
 	if v.Tree {
 		role = "treegrid"
 	}
-	props := ListProps{state.total, v.first, state.top, &state.reveal, func(top, visible int) {
+	props := ListProps{state.total, v.first, state.top, state.cursor, &state.reveal, func(top, visible int) {
 		before := p.Window(v.ID)
 		if state.top, state.visible = top, visible; p.Window(v.ID) != before {
 			p.Refresh()

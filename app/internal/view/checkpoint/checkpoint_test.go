@@ -81,6 +81,10 @@ func TestTroubleShowsInTheList(t *testing.T) {
 	p.Expect("main", "all_nan 64 NaN", "late 1 NaN, 2 infinite")
 	p.Expect("status", "65 NaN, 2 infinite in 2 tensors")
 
+	p = viewtest.Open(t, "trouble/generated/mixed_steps/model").Visit("#tab=checkpoint")
+	p.Send("main", `id="keys"`, "click", view.Event{Item: "1"})
+	p.Expect("main", "global_step Wrong checksum", "linear/ 4 damaged")
+
 	p = viewtest.Open(t, "trouble/generated/damaged_shards/gap").Visit("#tab=checkpoint")
 	p.Expect("main", "add ckpt.data-00001-of-00003 to see all their values", "layer_1/kernel Shard missing")
 	p.Expect("status", "2 tensors without data")

@@ -52,15 +52,16 @@ func Of(p *view.Page) *State {
 }
 
 // Version is for the parameters of a question whose answer depends on the sweep: it is 0 while
-// nothing is known, and changes whenever more may be.
+// nothing is known, and changes when the sweep stops and a few times a second while it runs.
 func (s *State) Version() int64 {
+	const step = 128 << 20
 	switch {
 	case s.Finished:
 		return -1
 	case s.cancelled:
-		return s.Progress.Done + 1 // a little more was read before it stopped
+		return -2 - s.Progress.Done
 	}
-	return s.Progress.Done
+	return (s.Progress.Done + step - 1) / step
 }
 
 // Start starts or resumes the sweep.

@@ -13,9 +13,6 @@ import (
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
-// A larger plane is sampled, so that its heat map takes few reads however large it is.
-var maxSamples = point{64, 256}
-
 // A Picture has four bytes for each pixel, row by row: red, green, blue and opacity.
 type Picture struct {
 	Width, Height int
@@ -58,8 +55,7 @@ func (v *viewer) heatMap(p *view.Page, gr *grid) (legend, heatMap g.Node) {
 	if v.info.DType.Class() == tensor.ClassString || all == (point{1, 1}) {
 		return nil, nil
 	}
-	step := point{(all.row-1)/maxSamples.row + 1, (all.column-1)/maxSamples.column + 1}
-	samples := point{(all.row-1)/step.row + 1, (all.column-1)/step.column + 1}
+	samples, step := v.sample(v.info.Shape, v.info.DType.Size())
 	piece := query.Piece{Ref: v.info.Ref, Slice: v.cut(point{}, samples, step)}
 	heat, state := view.Ask(p, query.HeatMap, piece).Value, view.Local[heatState](p)
 	if transposed := v.down > v.across; heat.Ref != piece.Ref {

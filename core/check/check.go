@@ -81,7 +81,10 @@ func (c *Checker) add(finding Finding) { c.findings = append(c.findings, finding
 func (c *Checker) Report(target ops.Release, data *sweep.Sweep) *Report {
 	weights := readSweep(c.model.Checkpoint, data)
 	r := &Report{Target: target, Complete: weights.finished}
-	r.Findings = arrange(append([]Finding{}, slices.Concat(c.findings, c.targetFindings(target), c.loaderFindings(target), weights.findings)...))
+	r.Findings = arrange(slices.Concat(c.findings, c.targetFindings(target), c.loaderFindings(target), weights.findings))
+	if r.Findings == nil {
+		r.Findings = []Finding{} // so that JSON has a list
+	}
 	if i := slices.IndexFunc(c.fits, func(fit Fit) bool { return fit.Errors+fit.Warnings == 0 }); i >= 0 {
 		r.Oldest = c.fits[i].Release
 	}

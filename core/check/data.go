@@ -52,8 +52,11 @@ func readSweep(source *checkpoint.Checkpoint, data *sweep.Sweep) weights {
 		problem = "Its checksum is wrong, as nearly all are: the index and the data probably come from different saves."
 		advice = "Copy all the files of one save together."
 	}
+	wrong := newFinding(Checksum, "", problem, advice)
+	w.findings = slices.Grow(w.findings, len(failed))
 	for _, stored := range failed {
-		w.findings = append(w.findings, newFinding(Checksum, stored.Key, problem, advice))
+		wrong.Subject = stored.Key
+		w.findings = append(w.findings, wrong)
 	}
 	for _, group := range data.Duplicates() {
 		w.findings = append(w.findings, duplicatesFinding(source.Entries, group))

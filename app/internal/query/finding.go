@@ -118,7 +118,7 @@ type FindingParams struct {
 
 // Finding describes the selected finding.
 var Finding = Define("finding", func(ctx context.Context, s *Scope, params FindingParams) (FindingDetails, error) {
-	report, index, err := s.findFinding(ctx, params.Ref, params.Target)
+	report, index, err := s.findFinding(ctx, params.Ref, params.HealthParams)
 	if err != nil || index < 0 {
 		return FindingDetails{}, err
 	}
@@ -135,12 +135,12 @@ var Finding = Define("finding", func(ctx context.Context, s *Scope, params Findi
 })
 
 // findFinding looks in the report for the target that the Ref names, or else for the given one.
-func (s *Scope) findFinding(ctx context.Context, ref Ref, target ops.Release) (report *check.Report, index int, err error) {
+func (s *Scope) findFinding(ctx context.Context, ref Ref, params HealthParams) (report *check.Report, index int, err error) {
 	_, named, _ := strings.Cut(ref.In, " ")
 	if release, err := ops.ParseRelease(named); err == nil {
-		target = release
+		params.Target = release
 	}
-	if report, err = s.health(ctx, target); err != nil {
+	if report, err = s.health(ctx, params); err != nil {
 		return nil, -1, err
 	}
 	return report, indexOfFinding(report, ref), nil
@@ -161,9 +161,15 @@ func releaseSpans(op, attr string) (spans []ReleaseSpan) {
 
 // firstPlace is what a finding is linked through: its first place in the chosen meta graph, or nothing.
 func (s *Scope) firstPlace(ctx context.Context, finding Ref) Ref {
-	report, index, err := s.findFinding(ctx, finding, 0)
-	if err != nil || index < 0 {
-		return Ref{}
+	report, index := s.lastReport().Load(), -1
+	if report != nil {
+		index = indexOfFinding(report, finding)
+	}
+	if index < 0 {
+		done, _, _ := s.Sweep().Progress()
+		if report, index, _ = s.findFinding(ctx, finding, HealthParams{Sweep: done}); index < 0 {
+			return Ref{}
+		}
 	}
 	for _, place := range s.placesOf(&report.Findings[index]) {
 		if place.Meta < 0 || s.Model.MetaGraphs[place.Meta] == s.Meta {

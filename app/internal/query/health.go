@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tfloupe/tfloupe/core/check"
 	"github.com/tfloupe/tfloupe/core/ops"
@@ -23,20 +24,26 @@ func (s *Scope) checker(ctx context.Context) (*check.Checker, error) {
 	return Once(s.Whole(), "checker", func() (*check.Checker, error) { return check.New(ctx, s.Model) })
 }
 
-// health is the report on what the sweep has read so far.
-func (s *Scope) health(ctx context.Context, target ops.Release) (*check.Report, error) {
+// lastReport is the report that was made last, or nil.
+func (s *Scope) lastReport() *atomic.Pointer[check.Report] {
+	last, _ := Once(s.Whole(), "last report", func() (*atomic.Pointer[check.Report], error) { return new(atomic.Pointer[check.Report]), nil })
+	return last
+}
+
+// health is the report on what the sweep has read so far. All questions of one render share it.
+func (s *Scope) health(ctx context.Context, params HealthParams) (*check.Report, error) {
 	checker, err := s.checker(ctx)
 	if err != nil {
 		return nil, err
 	}
-	type moment struct {
-		target   ops.Release
-		done     int64
-		finished bool
+	if _, _, finished := s.Sweep().Progress(); finished {
+		params.Sweep = -1
 	}
-	now := moment{target: target}
-	now.done, _, now.finished = s.Sweep().Progress()
-	return Latest(s.Whole(), "health", now, func() (*check.Report, error) { return checker.Report(target, s.Sweep()), nil })
+	return Latest(s.Whole(), "health", params, func() (*check.Report, error) {
+		report := checker.Report(params.Target, s.Sweep())
+		s.lastReport().Store(report)
+		return report, nil
+	})
 }
 
 // A HealthSummary is a report without its list of findings.
@@ -58,7 +65,7 @@ type FindingGroup struct {
 // Health sums up the findings.
 var Health = Define("health", func(ctx context.Context, s *Scope, params HealthParams) (HealthSummary, error) {
 	const maxLeading = 4
-	report, err := s.health(ctx, params.Target)
+	report, err := s.health(ctx, params)
 	if err != nil {
 		return HealthSummary{}, err
 	}
@@ -90,7 +97,7 @@ type FindingsParams struct {
 
 // Findings lists the findings, the gravest first.
 var Findings = Define("findings", func(ctx context.Context, s *Scope, params FindingsParams) (Rows[FindingRow], error) {
-	report, err := s.health(ctx, params.Target)
+	report, err := s.health(ctx, params.HealthParams)
 	if err != nil {
 		return Rows[FindingRow]{}, err
 	}
@@ -109,7 +116,7 @@ var Findings = Define("findings", func(ctx context.Context, s *Scope, params Fin
 // HealthText is the report as text to paste, with as many findings as anyone would read.
 var HealthText = Define("health text", func(ctx context.Context, s *Scope, params HealthParams) (string, error) {
 	const maxCopied = 200
-	report, err := s.health(ctx, params.Target)
+	report, err := s.health(ctx, params)
 	if err != nil {
 		return "", err
 	}
@@ -131,7 +138,7 @@ var HealthJSON = DefineExport("health json", func(ctx context.Context, s *Scope,
 	if err := s.Sweep().Run(ctx); err != nil {
 		return err
 	}
-	report, err := s.health(ctx, target)
+	report, err := s.health(ctx, HealthParams{Target: target})
 	if err != nil {
 		return err
 	}

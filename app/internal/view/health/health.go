@@ -43,11 +43,12 @@ func target(p *view.Page) ops.Release {
 }
 
 func params(p *view.Page) query.HealthParams {
-	const reportsPerSweep = 40
+	// A report visits every key, so a checkpoint with very many gets fewer.
+	reports := int64(min(40, 1+200_000/max(1, p.Model.Keys)))
 	sweep := datacheck.Of(p)
 	version := sweep.Version()
 	if sweep.Running {
-		version /= max(1, sweep.Progress.Total/reportsPerSweep)
+		version /= max(1, sweep.Progress.Total/reports)
 	}
 	return query.HealthParams{Target: target(p), Sweep: version}
 }

@@ -47,7 +47,7 @@ func Inputs(ctx context.Context, meta *savedmodel.MetaGraph, signature *savedmod
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if dtype, _ := declared(meta.Graph, port); dtype == tensor.String && port.Encoding == savedmodel.Dense {
+		if dtype, _ := paths.declared(port); dtype == tensor.String && port.Encoding == savedmodel.Dense {
 			inputs[i] = followStrings(paths, port.Tensor)
 		}
 		if constant, ok := signature.Defaults[port.Key]; ok {
@@ -58,33 +58,6 @@ func Inputs(ctx context.Context, meta *savedmodel.MetaGraph, signature *savedmod
 		}
 	}
 	return inputs, nil
-}
-
-// declared gives a dense port's type and shape. Old signatures often leave them out or have them
-// wrong, so the graph decides where the two disagree.
-func declared(g *graph.Graph, port savedmodel.Port) (tensor.DType, tensor.Shape) {
-	dtype, shape := port.DType.Base(), port.Shape
-	name, index := graph.SplitTensorName(port.Tensor)
-	node := g.Node(name)
-	if node == nil {
-		return dtype, shape
-	}
-	if slots := g.OutputSlots(node); index >= 0 && index < len(slots) && slots[index].DType != tensor.Invalid {
-		dtype = slots[index].DType.Base()
-	}
-	var stored tensor.Shape
-	if shapes := node.StoredShapes(); index >= 0 && index < len(shapes) {
-		stored = shapes[index]
-	} else if strings.HasPrefix(node.Op, "Placeholder") {
-		stored = node.Attr("shape").Shape()
-	}
-	if g.Producer < 22 && len(stored) == 0 && len(shape) == 0 {
-		return dtype, nil // in those graphs, an empty shape means any shape
-	}
-	if stored != nil && (shape == nil || len(shape) != len(stored)) {
-		shape = stored
-	}
-	return dtype, shape
 }
 
 // preview spells a constant's first values.

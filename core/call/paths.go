@@ -43,13 +43,14 @@ type link struct {
 // thousands of inputs that are each followed.
 type paths struct {
 	graph   *graph.Graph
+	outputs map[string]nodeOutputs
 	links   map[site]link
 	uses    map[site]map[int][]graph.Use
 	returns map[*graph.Function]map[value][]int
 }
 
 func newPaths(g *graph.Graph) *paths {
-	return &paths{g, map[site]link{}, map[site]map[int][]graph.Use{}, map[*graph.Function]map[value][]int{}}
+	return &paths{g, map[string]nodeOutputs{}, map[site]link{}, map[site]map[int][]graph.Use{}, map[*graph.Function]map[value][]int{}}
 }
 
 func (p *paths) usesOf(v value) []graph.Use {

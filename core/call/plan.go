@@ -25,6 +25,7 @@ const (
 type plan struct {
 	model     *core.Model
 	meta      *savedmodel.MetaGraph
+	paths     *paths
 	signature *savedmodel.Signature
 	path      string
 	guessed   bool     // which tensors are the outputs
@@ -51,7 +52,7 @@ func newPlan(ctx context.Context, model *core.Model, options Options) (*plan, er
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{model: model, meta: meta, path: cmp.Or(options.Path, Path(model))}
+	p := &plan{model: model, meta: meta, paths: newPaths(meta.Graph), path: cmp.Or(options.Path, Path(model))}
 	if err := p.chooseSignature(ctx, options); err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func newPlan(ctx context.Context, model *core.Model, options Options) (*plan, er
 	}
 	for _, port := range p.signature.Outputs {
 		for _, output := range p.ends(port) {
-			if p.yieldsNothing(output.op) {
+			if p.paths.yieldsNothing(output.op) {
 				p.targets = append(p.targets, output.op)
 			} else {
 				p.fetches = append(p.fetches, output)
@@ -110,7 +111,7 @@ func (p *plan) ends(port savedmodel.Port) []end {
 			ends[i].key += "." + component.Key
 		}
 		ends[i].op, ends[i].index = graph.SplitTensorName(component.Tensor)
-		ends[i].dtype, ends[i].shape = declared(p.meta.Graph, component)
+		ends[i].dtype, ends[i].shape = p.paths.declared(component)
 	}
 	return ends
 }
@@ -150,12 +151,6 @@ func (p *plan) defaultOf(f feed, limit int64) []tensor.Value {
 	}
 	values, _ := stored.Values(0, int(stored.Len()), maxStringBytes)
 	return values
-}
-
-// yieldsNothing reports whether a node is one like NoOp, which a signature may name as an output.
-func (p *plan) yieldsNothing(name string) bool {
-	node := p.meta.Graph.Node(name)
-	return node != nil && p.meta.Graph.Def(node.Op) != nil && len(p.meta.Graph.OutputSlots(node)) == 0
 }
 
 func (p *plan) checkFeeds() error {

@@ -238,5 +238,5 @@ var Features = Define("features", func(ctx context.Context, s *Scope, params Fea
 
 // Guesses ranks the ends of a graph that declares none.
 var Guesses = Define("guesses", func(ctx context.Context, s *Scope, _ None) (flow.Guesses, error) {
-	return Once(s, "guesses", func() (flow.Guesses, error) { return flow.GuessEnds(ctx, s.Meta) })
+	return s.guessedEnds(ctx)
 })

@@ -72,7 +72,7 @@ func names(p *view.Page, rows []query.SignatureRow) g.Node {
 	}
 	if len(rows) == 1 {
 		return g.Group{
-			view.Facts(view.Fact("Python", key), view.Fact("REST, gRPC", key),
+			view.Facts(h.Class("port-names"), view.Fact("Python", key), view.Fact("REST, gRPC", key),
 				view.Fact("tf.Session", p.Copyable("the tensor name", port.Tensor)), view.Fact("C, Go, Java", byOp(port))),
 			g.If(port.Misordered, note("warning", g.Text("The index is not the number in the key."))),
 		}

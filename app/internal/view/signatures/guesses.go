@@ -73,8 +73,9 @@ func likelyEnds(p *view.Page) g.Node {
 	add := func(side string, guesses []flow.Guess) {
 		for i, guess := range guesses[:min(len(guesses), maxEach)] {
 			if guess.Likely || i == 0 && side == "out" {
-				rows = append(rows, h.Li(h.Span(h.Class("side muted"), g.Text(side)), h.Span(h.Class("grow"), p.Link(query.NodeRef("", guess.Node), guess.Node)),
-					p.CopyButton("the op name", guess.Node), view.Name(guessedType(guess)+" "+guess.Shape.String())))
+				rows = append(rows, h.Li(h.Span(h.Class("side muted"), g.Text(side)),
+					h.Span(h.Class("grow copyable"), p.Link(query.NodeRef("", guess.Node), guess.Node), p.CopyButton("the op name", guess.Node)),
+					view.Name(guessedType(guess)+" "+guess.Shape.String())))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,12 +10,11 @@ import (
 	"github.com/tfloupe/tfloupe/core/flow"
 )
 
-// BenchmarkComputation goes from an open model, named by the variable MODEL, to the shapes of all its edges.
+var benchModel = flag.String("model", "../../test/fixtures/corpus/generated/keras_cnn/model", "the model to benchmark")
+
+// BenchmarkComputation goes from an open model to the shapes of all its edges.
 func BenchmarkComputation(b *testing.B) {
-	path := os.Getenv("MODEL")
-	if path == "" {
-		path = "../../test/fixtures/corpus/generated/keras_cnn/model"
-	}
+	path := *benchModel
 	b.ReportAllocs()
 	for b.Loop() {
 		b.StopTimer()

@@ -31,8 +31,10 @@ func (g *Graph) simplify(ctx context.Context, inputs, outputs []End) error {
 			s.marked[root.Node] = true
 		}
 	}
-	s.direct = flat.Bypass(func(id int32) bool { return !s.marked[id] && flat.Nodes[id].Passes() })
-	s.toChips = flat.Bypass(func(id int32) bool { return !s.marked[id] && (flat.Nodes[id].Passes() || isRead(&flat.Nodes[id])) })
+	s.direct = flat.Bypass(func(id int32) bool { return !s.marked[id] && flat.Nodes[id].Role == inline.Passes })
+	s.toChips = flat.Bypass(func(id int32) bool {
+		return !s.marked[id] && (flat.Nodes[id].Role == inline.Passes || flat.Nodes[id].Role == inline.Reads)
+	})
 
 	walk := flat.Walk(s.next)
 	for _, feed := range flat.Feeds {
@@ -61,12 +63,6 @@ func (g *Graph) simplify(ctx context.Context, inputs, outputs []End) error {
 	return nil
 }
 
-// isRead reports whether a node gives the value of a variable, or brings a value into a TF1 loop unchanged.
-func isRead(node *inline.Node) bool {
-	op := node.Op()
-	return op == "ReadVariableOp" || (op == "Enter" || op == "RefEnter") && node.Stored().Attr("is_constant").Bool()
-}
-
 // chipBehind is the node that an input is drawn as a chip of, or -1.
 func (s *simplifier) chipBehind(input inline.Input) int32 {
 	source := s.toChips.Source(input)
@@ -74,10 +70,10 @@ func (s *simplifier) chipBehind(input inline.Input) int32 {
 		return -1
 	}
 	node := &s.flat.Nodes[source.Node]
-	if op := node.Op(); op == "Const" || inline.IsVariable(op) {
+	if node.Role == inline.Constant || node.Role == inline.Variable {
 		return source.Node
 	}
-	if _, isBound := s.bound[node.Index]; isBound && node.Kind == inline.Parameter {
+	if node.Kind == inline.Parameter && s.bound[node.Index].Origin.Node != nil {
 		return source.Node
 	}
 	return -1
@@ -96,7 +92,7 @@ func (s *simplifier) chip(id int32) Chip {
 	if node.Kind == inline.Parameter {
 		return s.bound[node.Index]
 	}
-	chip := Chip{Name: node.Stored().Name, Origin: s.origin(id), IsVariable: node.Op() != "Const"}
+	chip := Chip{Name: node.Stored().Name, Origin: s.origin(id), IsVariable: node.Role == inline.Variable}
 	if chip.IsVariable && node.Frame.Body.Function == nil {
 		if chip.Variable = s.links.ByNode(chip.Name); chip.Variable != nil {
 			chip.Name = chip.Variable.Name
@@ -148,7 +144,7 @@ func (s *simplifier) op(id int32) Node {
 		node.Origin, scope = callOf(flat.Frame), s.scopes[flat.Frame.Parent]
 	}
 	node.Name, node.Op = s.names.Take(scope+node.Origin.Node.Name), node.Origin.Node.Op
-	if inline.IsVariable(node.Op) {
+	if flat.Role == inline.Variable {
 		node.Variable = s.chip(id).Variable
 	}
 	inputs := s.flat.InputsOf(id)

@@ -17,7 +17,7 @@ func (s *simplifier) addEffects(walk *inline.Walk) *sideEffects {
 	found, judge := &sideEffects{simplifier: s, is: map[int32]bool{}}, inline.NewEffects(s.Body.Graph())
 	var order []int32
 	for id := range int32(len(s.flat.Nodes)) {
-		if node := &s.flat.Nodes[id]; !walk.Has(id) && node.Kind == inline.Op && judge.Has(node.Stored()) {
+		if node := &s.flat.Nodes[id]; !walk.Has(id) && node.Kind == inline.Op && node.Role == inline.Computes && judge.Has(node.Stored()) {
 			found.is[id], order = true, append(order, id)
 		}
 	}

@@ -120,11 +120,13 @@ func (g *Graph) Carries(edge Edge) shapes.Fact {
 	}
 	fact := g.shapes().Output(int(edge.tensor.Node), int(edge.tensor.Output))
 	// A conflict belongs on the edge even if nodes that are not drawn lie between.
-	if source := g.Produces(int(edge.From), int(edge.Output)); source.Conflict {
-		return source
+	if g.Nodes[edge.From].id != edge.tensor.Node {
+		if source := g.Produces(int(edge.From), int(edge.Output)); source.Conflict {
+			return source
+		}
 	}
-	if declared := g.declared[edge.tensor]; fact.Shape == nil && declared != nil {
-		fact.Shape, fact.Stored = declared, declared
+	if fact.Shape == nil {
+		fact.Shape, fact.Stored = g.declared[edge.tensor], g.declared[edge.tensor]
 	}
 	return fact
 }

@@ -225,8 +225,8 @@ func TestRecursionAndCyclesEnd(t *testing.T) {
 
 func TestExponentialInliningStops(t *testing.T) {
 	text := "x = Placeholder()\ny = f0(x)\n"
-	for i := range 60 {
-		text += fmt.Sprintf("def f%d(v) b:out0:0\na = f%[2]d(v)\nb = f%[2]d(a:out0:0)\n", i, i+1)
+	for i := range 60 { // unused nodes count towards the limit too, which keeps this quick
+		text += fmt.Sprintf("def f%d(v) b:out0:0\na = f%[2]d(v)\nb = f%[2]d(a:out0:0)\nidle = AddN(%s)\n", i, i+1, strings.Repeat("v,", 200))
 	}
 	g := ofOutputs(graphtest.Parse(t, text+"def f60(v) n:y:0\nn = Neg(v)"), "y")
 	if g.Stopped == 0 || len(g.Nodes) > 1<<20 || !g.Upstream(len(g.Nodes) - 1)[0] || g.Nodes[0].Key != "x" {

@@ -51,6 +51,14 @@ func (a Attr) Stored() wire.Message { return a.value }
 
 // walk calls visit for the value, or for each field of its list.
 func (a Attr) walk(visit func(kind AttrKind, r wire.Reader)) (isList bool, err error) {
+	if a.value.Size() == 0 {
+		return false, nil
+	}
+	return a.walkFields(visit)
+}
+
+// walkFields is apart because its error is allocated, which an absent attribute should not cost.
+func (a Attr) walkFields(visit func(kind AttrKind, r wire.Reader)) (isList bool, err error) {
 	var last wire.Reader // the fields form a oneof, so the last one counts
 	for r := a.value.Read(&err); r.Next(); {
 		if number := r.Tag.Number(); number <= int(AttrFunc) && r.Tag.Type() == wireTypeOf(AttrKind(number)) {

@@ -40,6 +40,9 @@ func decodeAttrs(r wire.Reader, tag wire.Tag) []Attr {
 func byName(a, b Attr) int { return cmp.Compare(a.Name, b.Name) }
 
 func findAttr(message wire.Message, name string) Attr {
+	if value, found, sure := message.Lookup(attrField, name); sure {
+		return Attr{Name: name, Present: found, value: value}
+	}
 	var err error // Attrs reports it
 	found := Attr{Name: name}
 	for r := message.Read(&err); r.Next(); {

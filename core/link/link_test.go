@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -214,6 +215,17 @@ func TestOptimizerState(t *testing.T) {
 	if !keras2.ByNode("Adam/iter").Optimizer || keras2.ByNode("hidden/kernel").Optimizer || keras2.ByNode("total").Optimizer {
 		t.Error("the optimizer's own variables are not told from the model's")
 	}
+}
+
+func TestKeras3OptimizerInALoneCheckpoint(t *testing.T) {
+	var weights []string
+	for _, variable := range linked(t, bundletest.Open(t, "corpus/generated/keras_training/model")).Variables {
+		if !variable.Optimizer {
+			weights = append(weights, strings.Split(variable.Key, "/.")[0])
+		}
+	}
+	const trained = "optimizer/_trainable_variables/"
+	expect(t, []string{"save_counter", trained + "0", trained + "1", trained + "2", trained + "3"}, weights)
 }
 
 func TestCancelled(t *testing.T) {

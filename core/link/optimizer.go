@@ -35,7 +35,7 @@ func (t *Table) markByObjects() {
 	for id := range all {
 		isOptimizer[id] = isOptimizer[id] || len(all[id].Slots) > 0 || strings.HasSuffix(all[id].Class, "optimizer")
 		for _, child := range all[id].Children {
-			if child.Name == "_iterations" || child.Name == "iter" {
+			if child.Name == "_iterations" && t.byObject[child.Object] != nil {
 				isOptimizer[id] = isOptimizer[id] || id != 0
 			}
 			if strings.HasSuffix(child.Name, "optimizer") && t.Objects.Object(child.Object) != nil {

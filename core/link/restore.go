@@ -101,11 +101,11 @@ func (t *Table) followRestores(ctx context.Context) error {
 }
 
 func (t *Table) readRestores(flat *inline.Graph) {
-	exact := flat.Bypass(func(id int32) bool { return flat.Nodes[id].Passes() })
+	exact := flat.Bypass(func(id int32) bool { return flat.Nodes[id].Role == inline.Passes })
 	// A Saver may cast or reshape what it read, and then the key need not look like the variable.
 	loose := flat.Bypass(func(id int32) bool {
 		node := &flat.Nodes[id]
-		return node.Passes() || node.Op() == "Reshape" || node.Op() == "Cast"
+		return node.Role == inline.Passes || node.Op() == "Reshape" || node.Op() == "Cast"
 	})
 	ranges := map[int32][2]int{}
 	for id := range int32(len(flat.Nodes)) {
@@ -136,7 +136,7 @@ func (t *Table) readRestores(flat *inline.Graph) {
 }
 
 func (t *Table) variableAt(flat *inline.Graph, id int32) *Variable {
-	if id < 0 || flat.Nodes[id].Frame.Parent != nil || !inline.IsVariable(flat.Nodes[id].Op()) {
+	if id < 0 || flat.Nodes[id].Frame.Parent != nil || flat.Nodes[id].Role != inline.Variable {
 		return nil
 	}
 	return t.byNode[int(flat.Nodes[id].Index)]

@@ -65,7 +65,7 @@ func (t *Table) ruleOf(id int32) rule {
 		op := node.Op()
 		// A loop may change a shape, so nothing is carried around its cycle.
 		if op == "Merge" && slices.ContainsFunc(t.flat.InputsOf(id), func(input inline.Input) bool {
-			return input.Node >= 0 && inline.IsLoopEnd(t.flat.Nodes[input.Node].Op())
+			return input.Node >= 0 && t.flat.Nodes[input.Node].Role == inline.LoopEnd
 		}) {
 			return nil
 		}

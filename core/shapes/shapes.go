@@ -39,8 +39,7 @@ type Table struct {
 	values  map[inline.Input][]int64
 	seams   map[seam][]tensor.Shape
 
-	slotsOf *graph.Node // the last node whose types were asked for
-	slots   []graph.Slot
+	slots map[*graph.Node][]graph.Slot // of the nodes with several outputs
 }
 
 type output struct {
@@ -49,6 +48,7 @@ type output struct {
 }
 
 type nodeState struct {
+	derive       rule
 	first, count int32 // in outputs
 	started      bool
 	done         bool
@@ -73,7 +73,10 @@ func Of(ctx context.Context, body *graph.Body) (*Table, error) {
 
 // OfFlat is Of for a flattened graph, for the packages of this module. Nodes go by their ids in it.
 func OfFlat(flat *inline.Graph) *Table {
-	return &Table{flat: flat, nodes: make([]nodeState, len(flat.Nodes)), values: map[inline.Input][]int64{}, seams: map[seam][]tensor.Shape{}}
+	return &Table{
+		flat: flat, nodes: make([]nodeState, len(flat.Nodes)), outputs: make([]output, 0, len(flat.Nodes)*9/8),
+		values: map[inline.Input][]int64{}, seams: map[seam][]tensor.Shape{}, slots: map[*graph.Node][]graph.Slot{},
+	}
 }
 
 // Output describes an output of a node, given by its position in the body.
@@ -126,7 +129,7 @@ func (t *Table) appendConflicts(conflicts []Conflict, id int32) []Conflict {
 }
 
 func (t *Table) followsConflict(id int32) bool {
-	return t.ruleOf(id) != nil && t.isStale(t.flat.InputsOf(id))
+	return t.nodes[id].derive != nil && t.isStale(t.flat.InputsOf(id))
 }
 
 // output is what is known so far of a tensor.
@@ -146,36 +149,36 @@ func (t *Table) evaluate(id int32) {
 			t.stack = t.stack[:len(t.stack)-1]
 			continue
 		}
-		derive, waiting := t.ruleOf(id), len(t.stack)
-		if !state.started && derive != nil {
-			state.started = true
+		waiting := len(t.stack)
+		if !state.started {
+			state.started, state.derive = true, t.ruleOf(id)
 			for _, input := range t.flat.InputsOf(id) {
-				if input.Node >= 0 && !input.Control && !t.nodes[input.Node].started {
+				if state.derive != nil && input.Node >= 0 && !input.Control && !t.nodes[input.Node].started {
 					t.stack = append(t.stack, input.Node)
 				}
 			}
 		}
 		if len(t.stack) == waiting {
-			t.settle(id, derive)
+			t.settle(id)
 		}
 	}
 }
 
-func (t *Table) settle(id int32, derive rule) {
+func (t *Table) settle(id int32) {
 	node, state := &t.flat.Nodes[id], &t.nodes[id]
 	stored := t.stored(node)
 	t.scratch = t.scratch[:0]
-	if derive != nil {
+	if state.derive != nil {
 		c := call{table: t, id: id, node: node.Stored(), inputs: t.flat.InputsOf(id)}
-		if first := derive(c); len(t.scratch) == 0 {
+		if first := state.derive(c); len(t.scratch) == 0 {
 			t.scratch = append(t.scratch, first)
 		}
 		state.stale = t.isStale(c.inputs)
 	}
-	if node.Kind == inline.Parameter || node.Op() == "VarHandleOp" {
+	if node.Kind == inline.Parameter || node.Role == inline.Variable {
 		state.handle = id + 1
 	}
-	state.started, state.done = true, true
+	state.done = true
 	state.first, state.count = int32(len(t.outputs)), int32(max(len(stored), len(t.scratch)))
 	for index := range int(state.count) {
 		found := output{stored: at(stored, index), derived: at(t.scratch, index)}

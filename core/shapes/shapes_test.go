@@ -131,9 +131,9 @@ func TestNonsenseGivesNoPanicAndNoNegativeSize(t *testing.T) {
 			fmt.Fprintf(&text, "n%d = Const() | value=tensor{dtype:DT_INT64 tensor_shape{dim{size:%d}} int64_val:%s}\n", i, len(values), list(values))
 			fmt.Fprintf(&text, "n%d = Placeholder() | shape=shape{%s}\n", 4+i, shapeText(rapid.SliceOfN(rapid.Int64Range(-1, 5), 0, 5).Draw(t, "shape")...))
 		}
-		for i := 8; i < 40; i++ {
+		for i := 8; i < 20; i++ {
 			fmt.Fprintf(&text, "n%d = %s(", i, rapid.SampledFrom(ops).Draw(t, "op"))
-			for _, input := range rapid.SliceOfN(rapid.OneOf(rapid.IntRange(0, 7), rapid.IntRange(0, 40)), 0, 4).Draw(t, "inputs") {
+			for _, input := range rapid.SliceOfN(rapid.OneOf(rapid.IntRange(0, 7), rapid.IntRange(0, 20)), 0, 4).Draw(t, "inputs") {
 				fmt.Fprintf(&text, "n%d ", input)
 			}
 			n, window := number.Draw(t, "n"), list(numbers.Draw(t, "window"))

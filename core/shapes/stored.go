@@ -58,11 +58,15 @@ func (t *Table) dtype(node *inline.Node, index int) tensor.DType {
 	case inline.Start, inline.Done:
 		return tensor.Invalid
 	}
-	if stored := node.Stored(); stored != t.slotsOf {
-		t.slotsOf, t.slots = stored, node.Frame.Body.Graph().OutputSlots(stored)
+	stored, g := node.Stored(), node.Frame.Body.Graph()
+	slots, known := t.slots[stored]
+	if !known {
+		if slots = g.OutputSlots(stored); len(slots) > 1 {
+			t.slots[stored] = slots
+		}
 	}
-	if index += int(node.Port); index < len(t.slots) {
-		return t.slots[index].DType
+	if index += int(node.Port); index < len(slots) {
+		return slots[index].DType
 	}
 	return tensor.Invalid
 }

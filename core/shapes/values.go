@@ -76,7 +76,7 @@ func (t *Table) compute(output inline.Input, steps int) []int64 {
 	node := &t.flat.Nodes[output.Node]
 	c := call{table: t, id: output.Node, node: node.Stored(), inputs: t.flat.InputsOf(output.Node)}
 	operand := func(position int) []int64 { return t.value(c.input(position), steps) }
-	if node.Passes() {
+	if node.Role == inline.Passes {
 		return operand(int(output.Output))
 	}
 	switch node.Op() {

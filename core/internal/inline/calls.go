@@ -14,9 +14,6 @@ func IsCall(op string) bool { return op == "StatefulPartitionedCall" || op == "P
 // IsLoop reports whether an op runs the functions "cond" and "body" on its inputs.
 func IsLoop(op string) bool { return op == "While" || op == "StatelessWhile" }
 
-// IsLoopEnd reports whether an op closes the cycle of a TF1 loop.
-func IsLoopEnd(op string) bool { return op == "NextIteration" || op == "RefNextIteration" }
-
 // IsBranch reports whether an op runs one of its functions, which its first input chooses.
 func IsBranch(op string) bool {
 	return op == "If" || op == "StatelessIf" || op == "Case" || op == "StatelessCase"

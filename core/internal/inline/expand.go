@@ -2,6 +2,7 @@ package inline
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/progress"
@@ -71,14 +72,16 @@ func Whole(ctx context.Context, body *graph.Body) (*Graph, error) {
 func newExpander(body *graph.Body) *expander {
 	e := &expander{Graph: &Graph{}, fed: map[tensorKey]int32{}, used: map[*graph.Function]int{}}
 	e.addFrame(&Frame{Body: body})
-	e.Nodes = make([]Node, 0, len(body.Nodes))
-	e.Inputs = make([]Input, 0, len(body.Nodes)*3/2)
 	return e
 }
 
 func (e *expander) addFrame(frame *Frame) {
 	frame.ids = make([]int32, frame.place(Done, 0)+1)
 	e.Frames = append(e.Frames, frame)
+	// Large slices grow in small steps otherwise, and copying them is much of the work.
+	if size := len(frame.Body.Nodes); size > cap(e.Nodes)-len(e.Nodes) {
+		e.Nodes, e.Inputs = slices.Grow(e.Nodes, len(frame.ids)), slices.Grow(e.Inputs, size*3/2)
+	}
 }
 
 func (e *expander) need(frame *Frame, kind Kind, index int) int32 {
@@ -181,7 +184,8 @@ func (e *expander) run(ctx context.Context) error {
 	for id := 0; id < len(e.Nodes); id++ {
 		first := int32(len(e.Inputs))
 		e.addInputs(e.Nodes[id])
-		e.Nodes[id].first, e.Nodes[id].end = first, int32(len(e.Inputs))
+		node := &e.Nodes[id]
+		node.Role, node.first, node.end = roleOf(node), first, int32(len(e.Inputs))
 		if err := meter.Tick(); err != nil {
 			return err
 		}

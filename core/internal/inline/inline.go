@@ -17,6 +17,35 @@ const (
 	Done                  // waits for all that an inlined call must run
 )
 
+// Role sorts out the nodes that searches ask about most, which saves them a look at the stored op.
+type Role uint8
+
+// The roles of a Node.
+const (
+	Computes Role = iota
+	Passes        // each output has the value of the input at the same position
+	Constant
+	Variable // or the handle of one
+	Reads    // a ReadVariableOp, or an Enter that brings one value to every round of a TF1 loop
+	LoopEnd  // closes the cycle of a TF1 loop
+)
+
+func roleOf(node *Node) Role {
+	switch op := node.Op(); {
+	case node.Kind == Argument || node.Kind == Result || IsIdentity(op):
+		return Passes
+	case op == "Const":
+		return Constant
+	case IsVariable(op):
+		return Variable
+	case op == "ReadVariableOp" || (op == "Enter" || op == "RefEnter") && node.Stored().Attr("is_constant").Bool():
+		return Reads
+	case op == "NextIteration" || op == "RefNextIteration":
+		return LoopEnd
+	}
+	return Computes
+}
+
 // A Frame is the outermost body, or one inlined call of a function.
 type Frame struct {
 	Body   *graph.Body
@@ -32,6 +61,7 @@ type Frame struct {
 type Node struct {
 	Frame *Frame
 	Kind  Kind
+	Role  Role
 	Index int32 // among the frame's nodes, arguments or results
 	Port  int32 // the output that is Fed
 

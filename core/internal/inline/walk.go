@@ -1,8 +1,5 @@
 package inline
 
-// Passes reports whether each output of a node has the value of the input at the same position.
-func (n *Node) Passes() bool { return n.Kind == Argument || n.Kind == Result || IsIdentity(n.Op()) }
-
 // A Bypass leads data inputs past the nodes that only pass them on.
 type Bypass struct {
 	graph   *Graph
@@ -93,7 +90,7 @@ func (w *Walk) From(id int32) []int32 {
 			continue
 		}
 		top.slot++
-		if next := w.next(top.node, w.graph.Inputs[top.slot-1]); next >= 0 && IsLoopEnd(w.graph.Nodes[next].Op()) {
+		if next := w.next(top.node, w.graph.Inputs[top.slot-1]); next >= 0 && w.graph.Nodes[next].Role == LoopEnd {
 			w.later = append(w.later, next)
 		} else {
 			w.push(next)

@@ -72,7 +72,7 @@ func allocatedBy(work func()) uint64 {
 
 func TestFalseAndLargeSizesAllocateLittle(t *testing.T) {
 	frozen := read(t, corpus+"frozen_graph/frozen.pb")
-	large := frozen + strings.Repeat("\x00", 30<<20)
+	large := frozen + strings.Repeat("\x00", 10<<20)
 	small := page
 	small.MaxUnpacked, small.MaxText = 1<<20, 1<<20
 	nested := frozen
@@ -94,6 +94,7 @@ func TestFalseAndLargeSizesAllocateLittle(t *testing.T) {
 		{"a.tgz", gzipped(tree{"g.pb": large}.tar()), fault.TooLarge, "more than 1.0 MiB to unpack"},
 		{"a.tar", tarHeader("g.pb", 1<<32) + frozen[:500], fault.Truncated, "cut off"},
 		{"g.pb.gz", gzipped(large), fault.TooLarge, "more than 1.0 MiB to unpack"},
+		{"data.gz", gzipped(strings.Repeat("\x01", 10<<20)), fault.Foreign, "of no format"},
 		{"g.pb.gz", gzipped(frozen)[:300], fault.Truncated, "cut off"},
 		{"g.pbtxt", strings.Repeat("node { }\n", 1<<20), fault.TooLarge, "more than 1.0 MiB of text"},
 	} {

@@ -49,6 +49,7 @@ func TestFindsTheModelAndItsAlternatives(t *testing.T) {
 		{"V1 file in a folder", ".", tree{"m.ckpt": v1, "notes.txt": "hi"}, "m.ckpt", "m.ckpt", nil, nil},
 		{"index saved as text", "c.index.txt", tree{"c.index.txt": index, "c" + shard: data}, "c.index.txt", "c", nil, nil},
 		{"gzipped checkpoint", ".", tree{"c.index.gz": gzipped(index), "c" + shard + ".gz": gzipped(data)}, "c.index.gz", "c", nil, nil},
+		{"gzipped V1 file", "m.gz", tree{"m.gz": gzipped(v1)}, "m.gz", "m.gz", nil, nil},
 		{"gzipped text", "g.pbtxt.gz", tree{"g.pbtxt.gz": gzipped(text)}, "g.pbtxt.gz", "g.pbtxt.gz", nil, nil},
 		{"meta graph named as a graph", "g.pb", tree{"g.pb": steps["run/model.ckpt-5.meta"]}, "g.pb", "g.pb", nil, []string{"misnamed g.pb"}},
 		{"variables out of place", "m", tree{"m/saved_model.pb": saved(".")["saved_model.pb"], "m/variables.index": index, "m/variables" + shard: data},

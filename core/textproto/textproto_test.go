@@ -1,6 +1,7 @@
 package textproto
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -120,6 +121,20 @@ func TestLongTextReportsProgressAndStops(t *testing.T) {
 	}), "SavedModel", text)
 	if !errors.Is(err, context.Canceled) || last.Total != int64(len(text)) || last.Done > last.Total/2 {
 		t.Errorf("got %v after %+v", err, last)
+	}
+}
+
+func BenchmarkConvert(b *testing.B) {
+	text, err := os.ReadFile(fixtures + "text_only/model/saved_model.pbtxt")
+	if err != nil {
+		b.Fatal(err)
+	}
+	repeated := strings.Repeat(string(text[bytes.Index(text, []byte("meta_graphs")):]), 50)
+	b.SetBytes(int64(len(repeated)))
+	for b.Loop() {
+		if _, err := convertText(b.Context(), "SavedModel", repeated); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 

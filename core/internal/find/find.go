@@ -218,8 +218,12 @@ func (f *Finder) savedModelIn(folder string) string {
 }
 
 func ambiguous(folder string, found candidates) *fault.Error {
+	problem := "holds several archives"
+	if slices.ContainsFunc(found.defaults, func(name string) bool { return !isArchiveName(name) }) {
+		problem = "holds several models"
+	}
 	return &fault.Error{
-		Kind: fault.Ambiguous, File: folder, Problem: "holds several models",
+		Kind: fault.Ambiguous, File: folder, Problem: problem,
 		Advice: "Open one of them: " + listPaths(found.defaults) + ".", Choices: sortedPaths(found.all),
 	}
 }

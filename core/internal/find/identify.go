@@ -31,13 +31,15 @@ func (f *Finder) peek(name string) (kind sniff.Kind, gzipped bool, err error) {
 	if err != nil {
 		return "", false, fault.From(name, err)
 	}
-	kind = sniff.Of(head)
+	if kind = sniff.Of(head); kind == sniff.Unknown && sniff.StartsAsTable(head) {
+		return sniff.Table, gzipped, nil
+	}
 	if !gzipped && (kind == sniff.Unknown || path.Ext(name) == ".index") && file.Size > int64(len(table.Magic)) && file.Size <= f.maxSize(name, kind) {
 		tail, err := file.Read(file.Size-int64(len(table.Magic)), int64(len(table.Magic)))
 		if err != nil {
 			return "", false, err
 		}
-		if string(tail) == table.Magic || sniff.StartsAsTable(head) {
+		if string(tail) == table.Magic {
 			kind = sniff.Table
 		}
 	}
@@ -47,8 +49,8 @@ func (f *Finder) peek(name string) (kind sniff.Kind, gzipped bool, err error) {
 // identify tells what a file is. An archive is opened, and from then on stands in for its file.
 func (f *Finder) identify(name string) (sniff.Kind, error) {
 	kind, gzipped, err := f.peek(name)
-	opens := kind.IsArchive() || gzipped && (kind.IsGraph() || kind == sniff.State || kind == sniff.Unknown)
-	if err != nil || !opens {
+	mayOpen := kind.IsGraph() || kind == sniff.State || kind == sniff.Table || kind == sniff.Unknown && kindOfName(plainName(name)) != ""
+	if opens := kind.IsArchive() || gzipped && mayOpen; err != nil || !opens {
 		return kind, err
 	}
 	if f.mounts.depth(name) >= maxArchiveDepth {

@@ -3,10 +3,8 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
@@ -93,17 +91,7 @@ func (c *console) Write(data []byte) (int, error) {
 func (c *console) printf(format string, args ...any) { fmt.Fprintf(c, format, args...) }
 
 // printJSON writes an answer to standard output.
-func (c *console) printJSON(answer any) error {
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(answer); err != nil {
-		return err
-	}
-	c.printf("%s", plain.JSON(encoded.String()))
-	return nil
-}
+func (c *console) printJSON(answer any) error { return plain.WriteJSON(c, answer) }
 
 // note writes a line to standard error.
 func (c *console) note(message string) {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/tfloupe/tfloupe/core/check"
 )
 
 // copyOf reads a fixture's folder into memory, to be damaged there.
@@ -43,4 +45,13 @@ func TestLocalVariablesNeedNoCheckpoint(t *testing.T) {
 	const local = `collection_def { key: "local_variables" value {} }`
 	expect(t, run(t, savedModel(t, local, node("y", "VariableV2")), ""))
 	expect(t, run(t, savedModel(t, local+saver, node("y", "VariableV2")), ""), "variables-missing ")
+}
+
+func TestAStaleStateFileIsOnlyAWarning(t *testing.T) {
+	files := copyOf(t, "corpus/generated/saver_steps/model")
+	files["m/checkpoint"].Data = []byte(`model_checkpoint_path: "model.ckpt-999"`)
+	report := run(t, open(t, files, "m"), "")
+	if f := report.Findings; len(f) == 0 || f[0].Code != check.FileMissing || report.Count(check.Error) > 0 {
+		t.Errorf("got %+v", f)
+	}
 }

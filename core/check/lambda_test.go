@@ -8,9 +8,9 @@ import (
 )
 
 func TestLambdaPayloadsAreShownAsText(t *testing.T) {
-	real := run(t, open(t, fixtures, "trouble/generated/keras2_lambda/model"), "").Findings[0]
-	if want := []string{"x", "network.py", "<lambda>"}; !slices.Equal(real.Evidence, want) {
-		t.Errorf("the text is %q, want %q", real.Evidence, want)
+	saved := run(t, open(t, fixtures, "trouble/generated/keras2_lambda/model"), "").Findings[0]
+	if want := []string{"x", "network.py", "<lambda>"}; !slices.Equal(saved.Evidence, want) {
+		t.Errorf("the text is %q, want %q", saved.Evidence, want)
 	}
 
 	code := base64.StdEncoding.EncodeToString([]byte("\xe3\x00\x00\xda\x06systemu\x05\x00\x00\x00ls éz\x7f"))

@@ -65,7 +65,7 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 					return err
 				}
 			}
-			s.visitReturns(p, body.Function)
+			s.visitReturns(body.Function)
 			if p.storesShapes {
 				if err := c.checkShapes(ctx, index, body); err != nil {
 					return err
@@ -157,7 +157,7 @@ func (p *program) hasOutput(source graph.Source) bool {
 	return source.Output < count
 }
 
-func (s *survey) visitReturns(p *program, function *graph.Function) {
+func (s *survey) visitReturns(function *graph.Function) {
 	if function == nil {
 		return
 	}

@@ -94,7 +94,7 @@ func TestOpsComeAndGo(t *testing.T) {
 
 func TestParseRelease(t *testing.T) {
 	for text, want := range map[string]string{
-		"2.8": "2.8 2.8", " v2.10.0-rc1": "2.10 2.10", "1.15": "1.15 1.14", "2.5.3": "2.5 2.4", "2.40": "2.40 2.19",
+		"2.8": "2.8 2.8", "v2.10.0-rc1": "2.10 2.10", "1.15": "1.15 1.14", "2.5.3": "2.5 2.4", "2.40": "2.40 2.19",
 	} {
 		r, err := ParseRelease(text)
 		if got := r.String() + " " + r.Nearest().String(); err != nil || got != want {

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -142,13 +141,5 @@ var HealthJSON = DefineExport("health json", func(ctx context.Context, s *Scope,
 	if err != nil {
 		return err
 	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(report); err != nil {
-		return err
-	}
-	_, err = io.WriteString(out, plain.JSON(encoded.String()))
-	return err
+	return plain.WriteJSON(out, report)
 })

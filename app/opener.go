@@ -61,7 +61,7 @@ func (o *opener) receive(source browser.Source) {
 	case model != nil && source.Slot() != "":
 		o.cancel()
 		o.current.Mount(source.Slot(), source)
-		o.page.Mount(source.Slot(), source.Name())
+		o.page.Mount(source.Slot(), source.Root())
 		o.Flush()
 	case model != nil && model.IsCompletedBy(source.Paths()):
 		o.open(append(slices.Clone(o.current.sources), source), model.Path, model.Alternatives)

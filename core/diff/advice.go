@@ -69,3 +69,17 @@ func (d *Diff) classHint(t *Tensor) string {
 	}
 	return ""
 }
+
+// Advice is like the Diff's, for the callers of a port.
+func (p *Port) Advice() (consequence, remedy string) {
+	switch {
+	case p.breaksCallers() && p.IsOutput:
+		return "Callers that read it must change", "Update them, or export B with a second signature that gives the old outputs."
+	case p.breaksCallers():
+		return "Calls that work with A can fail with B", "Update them, or export B with a second signature that takes the old inputs."
+	case p.isMoved():
+		return "Callers that use its key are not affected",
+			"Code that names the tensor itself, as with the C API or Session.run, gets another tensor or an error. Look the name up in the signature instead."
+	}
+	return "Callers are not affected", ""
+}

@@ -7,12 +7,14 @@ import (
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
+func (s *Signature) severity() Severity { return s.Line().Severity }
+
 // Line words a signature that only one side has.
 func (s *Signature) Line() Line {
 	if s.B == nil {
-		return Line{Warning, s.Key, "Only in A", portCounts(s.A), absent, "Its callers will fail"}
+		return Line{Warning, s.Key, "Only in A", portCounts(s.A), Absent, "Its callers will fail"}
 	}
-	return Line{Info, s.Key, "Only in B", absent, portCounts(s.B), ""}
+	return Line{Info, s.Key, "Only in B", Absent, portCounts(s.B), ""}
 }
 
 func portCounts(s *savedmodel.Signature) string {
@@ -82,7 +84,7 @@ func (p *Port) move() string {
 func portText(port *savedmodel.Port) string {
 	switch {
 	case port == nil:
-		return absent
+		return Absent
 	case port.Encoding == savedmodel.Composite:
 		var parts []string
 		for i := range port.Components {
@@ -94,6 +96,8 @@ func portText(port *savedmodel.Port) string {
 	}
 	return port.DType.String() + " " + port.Shape.String()
 }
+
+func (o *Op) severity() Severity { return o.Line().Severity }
 
 // Line words the op's counts.
 func (o *Op) Line() Line {

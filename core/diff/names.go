@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/inventory"
@@ -55,27 +54,6 @@ func patterns(a, b string) (from, to string) {
 	return a, b
 }
 
-// compareNaturally orders numbers by their size, so that dense_2 comes before dense_10.
-func compareNaturally(a, b string) int {
-	at := 0
-	for at < min(len(a), len(b)) && a[at] == b[at] {
-		at++
-	}
-	digitsA, digitsB := leadingDigits(a[at:]), leadingDigits(b[at:])
-	if digitsA > 0 && digitsB > 0 || at > 0 && leadingDigits(a[at-1:at]) > 0 {
-		return cmp.Or(cmp.Compare(digitsA, digitsB), strings.Compare(a[at:], b[at:]))
-	}
-	return strings.Compare(a[at:], b[at:])
-}
-
-func leadingDigits(text string) int {
-	count := 0
-	for count < len(text) && '0' <= text[count] && text[count] <= '9' {
-		count++
-	}
-	return count
-}
-
 // slotPattern spells what a key of the optimizer's has in common with others of its kind.
 func slotPattern(key string) string {
 	if at := strings.Index(key, "/.OPTIMIZER_SLOT/"); at >= 0 {
@@ -87,7 +65,7 @@ func slotPattern(key string) string {
 		return key
 	case strings.HasPrefix(key, metricsScope):
 		return metricsScope + "*"
-	case leadingDigits(key[slash+1:]) > 0:
+	case strings.Trim(key[slash+1:], "0123456789") == "":
 		return key[:slash] + "/*"
 	}
 	return "*" + key[slash:]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
@@ -45,7 +46,7 @@ func findRenames(ctx context.Context, tensors []Tensor) error {
 		}
 		r.left = append(r.left, c)
 	}
-	slices.SortFunc(r.left, func(a, b *candidate) int { return compareNaturally(a.name, b.name) })
+	slices.SortFunc(r.left, func(a, b *candidate) int { return plain.CompareNaturally(a.name, b.name) })
 	steps := []func(){r.pairSameBytes, r.pairByScope, r.pairSameEndings, r.pairByScope, r.pairSiblings, r.pairByScope}
 	meter := progress.Start(ctx, "Looking for renames", int64(len(steps)))
 	for _, step := range steps {

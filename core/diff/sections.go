@@ -31,7 +31,13 @@ type Line struct {
 }
 
 // An Entry is a *Tensor, *Group, *Signature, *Port or *Op.
-type Entry interface{ Line() Line }
+type Entry interface {
+	Line() Line
+	severity() Severity
+}
+
+// SeverityOf is the severity of the entry's Line, without the cost of wording it.
+func SeverityOf(entry Entry) Severity { return entry.severity() }
 
 // A Section lists entries of one kind, the weightiest first.
 type Section struct {
@@ -48,7 +54,8 @@ type Group struct {
 	from, to string // patterns of the keys in A and in B; "" for the side that lacks them
 }
 
-const absent = "absent"
+// Absent stands in a Line for the side that lacks the entry.
+const Absent = "absent"
 
 // Sections lists the differences as they are known now, and with everything set also what is the
 // same. It leaves out the sections that have nothing to compare.
@@ -70,6 +77,11 @@ func (d *Diff) Sections(everything bool) []Section {
 	if len(d.constants) > 0 {
 		sections = append(sections, Section{"Constants", "Node", tensorNote(d.constants, false), byWeight(constants)})
 	}
+	return append(sections, d.GraphSections(everything)...)
+}
+
+// GraphSections is those of the Sections that list signatures and ops.
+func (d *Diff) GraphSections(everything bool) (sections []Section) {
 	if len(d.signatures) > 0 {
 		sections = append(sections, d.signatureSection(everything))
 	}
@@ -183,16 +195,12 @@ func byWeight(entries []Entry) []Entry {
 	}
 	all := make([]weighed, len(entries))
 	for i, entry := range entries {
-		all[i] = weighed{Entry: entry, position: i, size: math.Inf(1)}
-		switch entry := entry.(type) {
-		case *Group:
-			all[i].rank = slices.Index(severityOrder, entry.severity())
-		case *Tensor:
-			all[i].rank = slices.Index(severityOrder, entry.severity())
-			if values, ok := entry.Values(); ok && entry.inBoth() {
-				all[i].size = values.MaxAbs
-			} else if !entry.inBoth() {
+		all[i] = weighed{entry, slices.Index(severityOrder, entry.severity()), i, math.Inf(1)}
+		if t, isTensor := entry.(*Tensor); isTensor {
+			if values, isCompared := t.Values(); !t.inBoth() {
 				all[i].size = math.MaxFloat64
+			} else if isCompared {
+				all[i].size = values.MaxAbs
 			}
 		}
 	}
@@ -220,9 +228,7 @@ func (d *Diff) signatureSection(everything bool) Section {
 				section.Entries = append(section.Entries, port)
 			}
 		}
-		slices.SortStableFunc(section.Entries[start:], func(a, b Entry) int {
-			return slices.Index(severityOrder, a.(*Port).severity()) - slices.Index(severityOrder, b.(*Port).severity())
-		})
+		byWeight(section.Entries[start:])
 		if differs {
 			different++
 		}

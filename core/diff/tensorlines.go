@@ -72,7 +72,7 @@ func brief(problem error) string {
 
 func specText(spec *Spec) string {
 	if spec == nil {
-		return absent
+		return Absent
 	}
 	return spec.String()
 }
@@ -185,9 +185,9 @@ func (g *Group) Line() Line {
 	line := Line{Severity: g.severity(), Name: g.Name(), A: count, B: count}
 	switch {
 	case g.from == "":
-		line.Change, line.A, line.Detail = "Only in B", absent, "A has no values for them"
+		line.Change, line.A, line.Detail = "Only in B", Absent, "A has no values for them"
 	case g.to == "":
-		line.Change, line.B, line.Detail = "Only in A", absent, "Would not be read"
+		line.Change, line.B, line.Detail = "Only in A", Absent, "Would not be read"
 	default:
 		line.Change, line.Detail = "Renamed", g.renameDetail()
 	}

@@ -13,6 +13,9 @@ import (
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
+// Stage is what Run calls its progress.
+const Stage = "Comparing values"
+
 // batchSize is the most that a worker reads of each side at once: enough to hide the cost of a
 // read in a browser, and little enough to stay in the cache and to notice Cancel soon.
 const batchSize = 1 << 20
@@ -162,7 +165,7 @@ func (d *Diff) Run(ctx context.Context) error {
 		return ctx.Err()
 	}
 	done, total, _ := d.Progress()
-	meter := progress.Start(ctx, "Comparing values", total)
+	meter := progress.Start(ctx, Stage, total)
 	if err := meter.Add(done); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -38,7 +39,7 @@ var Assets = Define("assets", func(_ context.Context, s *Scope, window Window) (
 	for _, asset := range s.Meta.Assets {
 		names = append(names, asset.Filename)
 	}
-	slices.SortFunc(names, CompareNaturally)
+	slices.SortFunc(names, plain.CompareNaturally)
 	names = slices.Compact(names)
 	return RowsIn(window, len(names), -1, func(i int) AssetRow {
 		file, ok := s.Model.Asset(names[i])

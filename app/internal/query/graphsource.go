@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/scene"
 	"github.com/tfloupe/tfloupe/core/flow"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -167,7 +168,7 @@ var FunctionNames = Define("function names", func(_ context.Context, s *Scope, _
 	for _, function := range s.Meta.Graph.Functions {
 		names = append(names, function.Name)
 	}
-	slices.SortFunc(names, CompareNaturally)
+	slices.SortFunc(names, plain.CompareNaturally)
 	return names[:min(len(names), maxListed)], nil
 })
 

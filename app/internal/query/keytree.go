@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/inventory"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -150,10 +151,10 @@ func (t *keyTree) sort(nodes []keyNode) {
 	slices.SortFunc(places, func(a, b int32) int {
 		order := cmp.Compare(ranks[a].number, ranks[b].number)
 		if order == 0 && ranks[a].text != ranks[b].text {
-			order = CompareNaturally(ranks[a].text, ranks[b].text)
+			order = plain.CompareNaturally(ranks[a].text, ranks[b].text)
 		}
 		if order == 0 {
-			order = CompareNaturally(nodes[a].name[nodes[a].hidden:], nodes[b].name[nodes[b].hidden:])
+			order = plain.CompareNaturally(nodes[a].name[nodes[a].hidden:], nodes[b].name[nodes[b].hidden:])
 		}
 		if t.order.Descending {
 			return -order

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core/link"
@@ -48,6 +47,9 @@ var Links = Define("links", func(ctx context.Context, s *Scope, ref Ref) (Stops,
 	if ref.Kind == KindFinding {
 		ref = s.firstPlace(ctx, ref)
 	}
+	if ref.Kind == KindDifference {
+		ref = DifferenceSubject(ref)
+	}
 	l := &linker{ctx: ctx, Scope: s, table: table, stops: blankStops(s, table)}
 	follow := map[Kind]func(Ref) (found bool){
 		KindSignature: l.fromSignature, KindInput: l.fromSignature, KindOutput: l.fromSignature,
@@ -56,7 +58,9 @@ var Links = Define("links", func(ctx context.Context, s *Scope, ref Ref) (Stops,
 	if follow == nil {
 		return nil, nil
 	}
-	if !follow(ref) {
+	if found := follow(ref); !found && selected.Kind == KindDifference {
+		return nil, nil // only the second model has it
+	} else if !found {
 		return nil, missing(s, ref)
 	}
 	if here := slices.IndexFunc(l.stops, func(stop Stop) bool { return stop.Ref == selected }); here >= 0 {
@@ -106,8 +110,10 @@ func (l *linker) name(stop int, ref Ref, name string) {
 func (l *linker) nameObject(id int) {
 	if l.table.Objects.Object(id) != nil {
 		path, _ := l.table.Objects.Path(id)
-		if path == "" {
-			path = fmt.Sprintf("object %d", id)
+		if path == "" { // a slot or the root, which only the tree has a name for
+			if tree, err := l.objectTree(l.ctx); err == nil {
+				path = tree.link(id).Name
+			}
 		}
 		l.name(stopObject, ObjectRef(id), path)
 	}
@@ -228,8 +234,23 @@ func (l *linker) fromObject(ref Ref) bool {
 		l.fromFunction(FunctionRef(object.Traces[0]))
 	case object.Kind == objects.KindConstant:
 		l.fromNode(NodeRef("", object.Node))
+	default:
+		l.fromTableOrAsset(ref.Object())
 	}
 	return true
+}
+
+func (l *linker) fromTableOrAsset(id int) {
+	tree, err := l.objectTree(l.ctx)
+	if err != nil {
+		return
+	}
+	if node := l.objectNode(tree, id); !node.Ref.IsZero() {
+		l.fromNode(node.Ref)
+	}
+	if keys := l.objectKeys(tree, id); keys.Total > 0 {
+		l.nameKey(keys.Items[0].Ref.Name)
+	}
 }
 
 // variables fills the stops that variables lead to.

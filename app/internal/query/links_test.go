@@ -49,12 +49,3 @@ func TestSearchPutsWholeNamesFirst(t *testing.T) {
 		t.Errorf("got %v", matches)
 	}
 }
-
-func TestNumbersSortByValue(t *testing.T) {
-	want := []string{"a", "a1", "a2/x", "a10", "a10/x", "a11", "a100", "b"}
-	got := slices.Clone(want)
-	slices.Reverse(got)
-	if slices.SortFunc(got, query.CompareNaturally); !slices.Equal(got, want) {
-		t.Errorf("got %v", got)
-	}
-}

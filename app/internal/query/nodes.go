@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
@@ -133,7 +134,7 @@ func (s *Scope) filterNodes(ctx context.Context, filter NodeFilter) ([]int32, er
 		}
 	}
 	slices.SortFunc(shown, func(a, b int32) int {
-		order := CompareNaturally(keys[a], keys[b])
+		order := plain.CompareNaturally(keys[a], keys[b])
 		if filter.Order.Descending {
 			order = -order
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -39,7 +40,7 @@ var Brief = Define("brief signatures", func(_ context.Context, s *Scope, _ None)
 	for _, signature := range public[:min(len(public), maxSignatures)] {
 		listed := BriefSignature{Key: signature.Key, PortCount: len(signature.Inputs) + len(signature.Outputs)}
 		add := func(kind Kind, ports []savedmodel.Port) {
-			ports = slices.SortedFunc(slices.Values(ports), func(a, b savedmodel.Port) int { return CompareNaturally(a.Key, b.Key) })
+			ports = slices.SortedFunc(slices.Values(ports), func(a, b savedmodel.Port) int { return plain.CompareNaturally(a.Key, b.Key) })
 			for _, port := range ports[:min(len(ports), maxPorts)] {
 				row := BriefPort{Ref{kind, port.Key, signature.Key}, port.DType.String(), port.Shape.String(), strings.Join(port.Tensors(), ", ")}
 				if port.Encoding == savedmodel.Composite {

@@ -9,6 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/inventory"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -90,7 +91,7 @@ func (d *describedSignature) listRows() {
 		add(SignatureRow{Ref: Ref{KindOutput, port.Key, d.Key}, Misordered: misordered[port.Key]}, port)
 	}
 	for _, side := range [][]SignatureRow{d.rows[:inputRows], d.rows[inputRows:]} {
-		slices.SortStableFunc(side, func(a, b SignatureRow) int { return CompareNaturally(a.Ref.Name, b.Ref.Name) })
+		slices.SortStableFunc(side, func(a, b SignatureRow) int { return plain.CompareNaturally(a.Ref.Name, b.Ref.Name) })
 	}
 }
 

@@ -55,8 +55,8 @@ type Page struct {
 
 // Mounted describes the files that the user put in a slot other than the model's own.
 type Mounted struct {
-	Name   string
-	Serial int // rises with each drop; 0 before the first
+	Path   string // that opens them
+	Serial int    // rises with each drop; 0 before the first
 }
 
 // NewPage returns a page with no model.
@@ -75,7 +75,7 @@ func (p *Page) Show(model *query.Summary, worker Worker) {
 }
 
 // Mount notes that the worker has been given files for a slot.
-func (p *Page) Mount(slot, name string) { p.mounted[slot] = Mounted{name, p.mounted[slot].Serial + 1} }
+func (p *Page) Mount(slot, path string) { p.mounted[slot] = Mounted{path, p.mounted[slot].Serial + 1} }
 
 // Mounted describes the files in a slot.
 func (p *Page) Mounted(slot string) Mounted { return p.mounted[slot] }

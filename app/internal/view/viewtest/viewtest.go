@@ -74,7 +74,8 @@ func (p *Page) Markup(region string) string {
 		if renders == 100 {
 			p.t.Fatal("the page never settles")
 		}
-		p.dirty, p.frame = false, p.Render()
+		p.dirty = false
+		p.frame = p.Render() // which may itself ask for another
 		for len(p.pending) > 0 {
 			next := p.pending[0]
 			p.pending = p.pending[1:]

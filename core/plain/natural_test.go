@@ -1,0 +1,15 @@
+package plain
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestNumbersSortByValue(t *testing.T) {
+	want := []string{"a", "a1", "a2/x", "a10", "a10/x", "a11", "a100", "b"}
+	got := slices.Clone(want)
+	slices.Reverse(got)
+	if slices.SortFunc(got, CompareNaturally); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}

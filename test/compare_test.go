@@ -1,0 +1,51 @@
+package test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/tfloupe/tfloupe/test/harness"
+)
+
+func TestCompareWithADroppedModel(t *testing.T) {
+	a, b := harness.Fixture("corpus/generated/diff_pair/v1"), harness.Fixture("corpus/generated/diff_pair/v2")
+	p := harness.Open(t, a)
+	p.Click("tab", "Compare")
+	p.DropOn(".compare .drop-target", b)
+	p.WaitText(".compare-verdict", "The checkpoint of A will not restore into B")
+	p.WaitText("#differences", "1 of 16 values, by at most 0.5")
+
+	_, saved := p.Download(func() { p.Click("button", "Download diff") })
+	if printed := harness.Command(t, "diff", a, b, "--json"); !bytes.Equal(saved, printed) {
+		t.Errorf("the page saves\n%s\nbut the command prints\n%s", saved, printed)
+	}
+
+	p.Press("n")
+	p.WaitText("#panel", "A restore stops here with a shape mismatch")
+	p.Click("row", "bias")
+	p.WaitText("#panel", "apart by up to 0.5")
+	p.Wait(`document.getElementById("change-pixels").getContext("2d").getImageData(0, 0, 16, 1).data.filter((v, i) => i % 4 == 3 && v).length == 1`)
+	p.ClickOn("#change-map")
+	p.WaitText(".change-caption", "Row 0, column")
+
+	p.Press("x")
+	p.WaitText("#differences", "Axis 1 shrank from 5 to 3")
+
+	p.DropOn("#differences", harness.Fixture("trouble/generated/unreadable/blank.pb"))
+	p.WaitText(".compare [role=alert]", "blank.pb")
+	p.WaitText("#differences", "Axis 1 shrank from 5 to 3")
+
+	p.ChooseIn("#compare-folder", a)
+	p.WaitText(".compare-verdict", "No difference was found")
+}
+
+func TestCompareTwoStepsOfOneFolder(t *testing.T) {
+	p := harness.Open(t, harness.Model("saver_steps"))
+	p.Press("8")
+	p.Click("button", "model.ckpt-5")
+	p.WaitText(".compare-verdict", "Values differ in all 5 shared tensors")
+	p.Click("row", "linear/kernel")
+	p.WaitText("#panel", "Where it changed")
+	p.Click("link", "3 values")
+	p.WaitText("[role=tab][aria-selected=true]", "Checkpoint")
+}

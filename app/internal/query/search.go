@@ -108,6 +108,9 @@ func listPorts(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error)
 func listNodes(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error) {
 	all := s.allNodes()
 	index, err := s.nodeIndex(ctx)
+	if err == nil && s.Meta != nil && len(s.Meta.PublicSignatures()) > 0 {
+		index.Preferred = s.computingNodes(s.Meta.PublicSignatures()[0])
+	}
 	return index, func(i int) Hit {
 		body, node := all.at(i)
 		hit := Hit{NodeRef(body.FunctionName(), node.Name), node.Name, node.Op}
@@ -116,6 +119,19 @@ func listNodes(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error)
 		}
 		return hit
 	}, err
+}
+
+// computingNodes marks the nodes that do a signature's work, as against savers and reads.
+func (s *Scope) computingNodes(signature *savedmodel.Signature) (marks []bool) {
+	r := s.reachOf(signature)
+	for body := range s.Meta.Graph.Bodies() {
+		isCalled := r.functions[body.FunctionName()]
+		for i := range body.Nodes {
+			op := body.Nodes[i].Op
+			marks = append(marks, (isCalled || body.Function == nil && r.nodes[i]) && op != "ReadVariableOp" && op != "Const" && op != "Identity")
+		}
+	}
+	return marks
 }
 
 func listFunctions(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error) {

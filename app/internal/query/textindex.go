@@ -13,6 +13,8 @@ import (
 // A TextIndex finds the items of a long list that contain some words, in any letter case.
 // The items lie end to end in one text, so that a search is one pass over memory.
 type TextIndex struct {
+	Preferred []bool // by item, those that Best puts before their equals; may be nil
+
 	text   []byte
 	starts []int32 // of each item, and the end of the last
 }
@@ -71,18 +73,21 @@ func (x *TextIndex) Match(typed string) []int32 {
 	return matches
 }
 
-// Best returns the first few matches, those first that have what was typed as a whole field,
-// and then those with a field that ends in it.
+// Best returns the first few matches, one whose first field is just what was typed, then the
+// preferred ones and the others, of each those first that have a field which ends in it.
 func (x *TextIndex) Best(typed string, limit int) (best []int32, total int) {
 	matches := x.Match(typed)
 	end := []byte(strings.ToLower(strings.TrimSpace(typed)) + "\n")
-	var ranks [3][]int32
+	var ranks [5][]int32
 	for _, item := range matches {
-		text, rank := x.text[x.starts[item]:x.starts[item+1]], 2
+		text, rank := x.text[x.starts[item]:x.starts[item+1]], 4
+		if x.Preferred == nil || x.Preferred[item] {
+			rank = 2
+		}
 		if bytes.HasPrefix(text, end) {
 			rank = 0
-		} else if len(ranks[1]) < limit && bytes.Contains(text, end) {
-			rank = 1
+		} else if len(ranks[rank-1]) < limit && bytes.Contains(text, end) {
+			rank--
 		}
 		if len(ranks[rank]) < limit {
 			ranks[rank] = append(ranks[rank], item)

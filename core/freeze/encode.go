@@ -84,13 +84,12 @@ func (m *message) nested(number int, inner *message) *message {
 }
 
 // copyFields adds the fields of a stored message that keep accepts.
-func (m *message) copyFields(stored wire.Message, keep func(field *wire.Reader) bool) *message {
+func (m *message) copyFields(stored wire.Message, keep func(field *wire.Reader) bool) {
 	for r := stored.Read(m.err); r.Next(); {
 		if keep(&r) {
 			m.copy(r.Field())
 		}
 	}
-	return m
 }
 
 func (m *message) write(ctx context.Context, w io.Writer) error {

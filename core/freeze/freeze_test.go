@@ -253,7 +253,7 @@ func TestChosenEnds(t *testing.T) {
 func TestRefusalsNameTheirCause(t *testing.T) {
 	outputs := func(names ...string) freeze.Options { return freeze.Options{Outputs: names} }
 	steps, bodies := bundletest.Open(t, "corpus/generated/saver_steps/model"), bundletest.Open(t, "flow/generated/bodies_tf2")
-	broken := graphtest.Parse(t, "a = Neg(lost)\nb = PartitionedCall() | f=@gone\nc = empty()\nd = NoOp()\ndef empty() nowhere:y:0")
+	broken := graphtest.Parse(t, "a = Neg(lost)\nb = PartitionedCall() | f=@gone\nc = empty()\nd = NoOp()\ne = Neg(^d, e)\ndef empty() nowhere:y:0")
 	assets := graphtest.Open(t, must(fs.ReadFile(bundletest.Fixtures(), "corpus/generated/tf1_text_assets/model/saved_model.pbtxt")))
 	other := bundletest.Open(t, "corpus/generated/keras_mlp/model")
 	for i := range other.Checkpoint.Entries {
@@ -278,6 +278,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{broken, outputs("b:0"), `"b" (PartitionedCall) has no output 0`},
 		{broken, outputs("c"), `"c" takes the input "nowhere:y:0"`},
 		{broken, outputs("d"), `"d" (NoOp) has no output 0`},
+		{broken, outputs("e"), `"e" has a data input after a control input`},
 		{other, outputs(), `but the checkpoint has float32 [268435456]`},
 	} {
 		if _, err := frozen(t, c.model, c.options); err == nil || !strings.Contains(err.Error(), c.want) {

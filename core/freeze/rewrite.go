@@ -171,6 +171,8 @@ func (r *rewriter) rewriteNode(id int32) (node Node, err error) {
 			return node, r.refuse(id, "waits for a node that does not exist")
 		case input.Node < 0:
 			return node, r.refuse(id, fmt.Sprintf("takes the input %q, which does not exist", flat.Spelling(position)))
+		case !input.Control && position > 0 && r.flat.InputsOf(id)[position-1].Control:
+			return node, r.refuse(id, "has a data input after a control input, which TensorFlow refuses too")
 		case !input.Control:
 			spelled, err := r.spell(input, flat.Spelling(position))
 			if err != nil {

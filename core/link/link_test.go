@@ -105,9 +105,7 @@ func TestGraphAndCheckpointAgreeInEveryFixture(t *testing.T) {
 func TestLinksNeedNoCheckpoint(t *testing.T) {
 	for _, name := range []string{"odd_names", "tf28_keras_trained", "keras_cnn"} {
 		model := bundletest.Open(t, "corpus/generated/"+name+"/model")
-		whole, bare := linked(t, model), *model
-		bare.Checkpoint = nil
-		expect(t, whole.Variables, linked(t, &bare).Variables)
+		expect(t, linked(t, model).Variables, linked(t, &core.Model{MetaGraphs: model.MetaGraphs}).Variables)
 	}
 }
 

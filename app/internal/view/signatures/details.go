@@ -16,6 +16,7 @@ func init() {
 	view.Describe(query.KindSignature, signatureHeading)
 	view.Describe(query.KindInput, portHeading)
 	view.Describe(query.KindOutput, portHeading)
+	view.Add(view.PanelActions, 10, portActions)
 	view.Add(view.PanelSections, 20, portSections)
 }
 
@@ -50,6 +51,13 @@ func portHeading(p *view.Page, ref query.Ref) view.Heading {
 		heading.Under = h.P(view.Muted(port.DType+" "+port.Shape), g.If(port.Remark != "", view.Muted(", "+port.Remark)))
 	}
 	return heading
+}
+
+func portActions(p *view.Page) g.Node {
+	if facts, ok := selectedPort(p); !ok || facts.IsInternal || p.Tab().ID == "graph" {
+		return nil
+	}
+	return h.A(h.Class("button"), p.Route().Tab("graph").Href(), g.Text("Show in graph"))
 }
 
 func portSections(p *view.Page) g.Node {

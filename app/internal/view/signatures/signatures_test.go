@@ -55,7 +55,7 @@ func TestAnInternalSignatureHasNoCode(t *testing.T) {
 
 func TestDetailsOfAPort(t *testing.T) {
 	p := open(t, "trouble/generated/example_input/model").Visit("#tab=signatures&kind=input&name=examples&in=serving_default")
-	p.Expect("panel", "Input of serving_default", "tf.Session serving_default_examples:0 C, Go, Java serving_default_examples with output index 0",
+	p.Expect("panel", "Input of serving_default", "Show in graph", "tf.Session serving_default_examples:0 C, Go, Java serving_default_examples with output index 0",
 		"with 3 features, 1 of them required", "Parsed by PartitionedCall")
 	if !strings.Contains(p.Markup("main"), `<span class="selected">examples</span>=`) {
 		t.Error("the code does not mark the selected input")

@@ -157,6 +157,13 @@ func TestNamesWhatDoesNotOpen(t *testing.T) {
 	}
 }
 
+func TestAChunkedModelIsNamedThoughItsVariablesWouldOpen(t *testing.T) {
+	files := copyOf(t, corpus+"outputs_dict/model", "m").without("m/saved_model.pb").with(tree{"m/saved_model.cpb": "\x83\xaf\x70\xd1\x0d\x88\x4a\x3f\x00"})
+	if problem := mustFail(t, command, files.fs(), "m"); !strings.Contains(problem.Problem, "chunked") {
+		t.Error(problem)
+	}
+}
+
 func TestAFilesNameStaysTextInACommand(t *testing.T) {
 	const name = "-it's $(here).h5"
 	problem := mustFail(t, command, tree{name: read(t, trouble+"other_formats/classifier.h5")}.fs(), name)

@@ -69,6 +69,11 @@ func (s *search) below(folder string, limit int, needed bool) (found candidates,
 		found.add(folder)
 		return found, nil
 	}
+	// It does not open, but its variables must not pass for the model.
+	if chunked := path.Join(folder, "saved_model.cpb"); s.Files.IsFile(chunked) {
+		found.add(chunked)
+		return found, nil
+	}
 	here, err := s.list(folder, limit-s.seen)
 	if err != nil && folder == s.root {
 		return found, err

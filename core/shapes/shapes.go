@@ -180,6 +180,10 @@ func (t *Table) settle(id int32) {
 	}
 	state.done = true
 	state.first, state.count = int32(len(t.outputs)), int32(max(len(stored), len(t.scratch)))
+	// Past a few nodes most will be asked for, and growing step by step would cost five times the memory.
+	if len(t.outputs) == cap(t.outputs) && len(t.outputs) > len(t.nodes)/16 {
+		t.outputs = slices.Grow(t.outputs, len(t.nodes))
+	}
 	for index := range int(state.count) {
 		found := output{stored: at(stored, index), derived: at(t.scratch, index)}
 		var agree bool

@@ -85,14 +85,16 @@ func nextTask(task func()) {
 }
 
 // A pacer keeps a long loop from holding its thread.
-type pacer struct{ resumed time.Time }
+type pacer struct {
+	resumed time.Time
+	turn    time.Duration
+}
 
-func newPacer() pacer { return pacer{time.Now()} }
+func newPacer() pacer { return pacer{time.Now(), 10 * time.Millisecond} }
 
 // pace lets waiting events in if the loop has had its turn, and reports whether it did.
 func (p *pacer) pace() bool {
-	const turn = 10 * time.Millisecond
-	if time.Since(p.resumed) < turn {
+	if time.Since(p.resumed) < p.turn {
 		return false
 	}
 	resume := make(chan struct{})

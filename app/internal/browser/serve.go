@@ -21,6 +21,9 @@ import (
 
 const progressInterval = 100 * time.Millisecond
 
+// Urgent holds the names of the requests that get most of the worker's time while others run too.
+var Urgent = map[string]bool{}
+
 // A Request is one call of Worker.Ask or Worker.Save, as the worker sees it.
 type Request struct {
 	Name   string
@@ -101,7 +104,7 @@ func (s *server) files(slot string) (fs.FS, core.Opener) {
 func (s *server) answer(ctx context.Context, j *job, request Request, inParts bool) {
 	defer delete(s.running, j.id)
 	defer j.cancel()
-	ctx = progress.Observe(ctx, s.observer(j.id))
+	ctx = progress.Observe(ctx, s.observer(j.id, request.Name))
 
 	var whole bytes.Buffer
 	var err error
@@ -144,8 +147,11 @@ func (s *server) call(ctx context.Context, request Request, out io.Writer) (err 
 
 // observer lets messages in while a request works, and tells the page how far it is.
 // Work that is over before the first interval reports nothing.
-func (s *server) observer(id int) func(progress.Update) {
+func (s *server) observer(id int, name string) func(progress.Update) {
 	pacer, reported := newPacer(), time.Now()
+	if Urgent[name] {
+		pacer.turn = progressInterval
+	}
 	return func(update progress.Update) {
 		if pacer.pace() && time.Since(reported) >= progressInterval {
 			reported = time.Now()

@@ -59,6 +59,8 @@ func (sh *sheet) find(ref Ref) (_ Spot, found bool) {
 	switch ref.Kind {
 	case KindScope:
 		id = sh.scene.ScopeNamed(ref.Name)
+	case KindSignature:
+		return sh.spot(id), sh.signature != nil && sh.signature.Key == ref.Name
 	case KindFunction:
 		return sh.spot(id), sh.flow.Body.FunctionName() == ref.Name
 	case KindNode:
@@ -91,7 +93,7 @@ func (s *Scope) homeOf(ctx context.Context, current GraphSource, ref Ref) (Graph
 	if body, _ := s.Node(ref); body == nil {
 		return current, nil
 	}
-	for _, source := range s.computations(home) {
+	for _, source := range s.computations(home, ref) {
 		if found, isDrawn, err := s.bodyWith(ctx, source, link.Place{Function: ref.In, Node: ref.Name}); isDrawn || err != nil {
 			return found, err
 		}
@@ -101,14 +103,14 @@ func (s *Scope) homeOf(ctx context.Context, current GraphSource, ref Ref) (Graph
 }
 
 // computations lists those to search for a node, the current one first. As stored, there are none.
-func (s *Scope) computations(current GraphSource) []GraphSource {
+func (s *Scope) computations(current GraphSource, ref Ref) []GraphSource {
 	const maxSignatures = 4
 	if current.Stored {
 		return nil
 	}
 	sources := []GraphSource{current}
 	for _, signature := range s.Meta.PublicSignatures() {
-		if signature.Key != current.Signature && len(sources) < maxSignatures {
+		if signature.Key != current.Signature && len(sources) < maxSignatures && s.runs(signature, ref) {
 			sources = append(sources, GraphSource{Signature: signature.Key, Outputs: current.Outputs})
 		}
 	}

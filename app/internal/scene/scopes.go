@@ -28,6 +28,9 @@ type prefixes struct {
 // of returns the scope that holds the node or scope of the given name.
 func (p *prefixes) of(name string) int {
 	name = name[:max(strings.LastIndexByte(name, '/'), 0)]
+	if last := len(p.list) - 1; p.list[last].name == name {
+		return last // neighbours mostly share their scope
+	}
 	if i, known := p.byName[name]; known {
 		return i
 	}
@@ -50,7 +53,8 @@ func (p *prefixes) of(name string) int {
 // a scope of one op is drawn as that op, and one of one scope as one.
 func (s *Scene) buildScopes(meter *progress.Meter) error {
 	nodes := s.graph.Nodes
-	p := prefixes{list: []prefix{{}}, byName: map[string]int{"": 0}}
+	p := prefixes{list: make([]prefix, 1, 1+len(nodes)/2), byName: make(map[string]int, len(nodes)/2)}
+	p.byName[""] = 0
 	homes := make([]int, len(nodes))
 	for i, node := range nodes {
 		if node.Kind == picture.Op {
@@ -70,7 +74,8 @@ func (s *Scene) buildScopes(meter *progress.Meter) error {
 		p.list[homes[i]].children++
 	}
 
-	s.parents, s.titles = make([]int, len(nodes)), make([]string, len(nodes))
+	s.scopes = make([]scope, 0, len(p.list))
+	s.parents, s.titles = make([]int, len(nodes), len(nodes)+len(p.list)), make([]string, len(nodes), len(nodes)+len(p.list))
 	s.addScope(picture.None, "", "")
 	outer := 0
 	for i := range p.list {

@@ -32,13 +32,8 @@ func actions(p *view.Page) g.Node {
 	}
 	box := &t.Picture.Boxes[at]
 	trace := func(direction picture.Direction, label, title, key string) g.Node {
-		wanted := query.Trace{ID: box.ID, Direction: direction}
-		isOn := t.trace != nil && *t.trace == wanted
-		return t.Button(func() {
-			if t.trace, t.traced = &wanted, box.Name; isOn {
-				t.trace = nil
-			}
-		}, view.Flag("pressed", isOn), h.Class("trace"), h.Title(title), view.Shortcut(key), g.Text(label))
+		isOn := t.trace != nil && *t.trace == query.Trace{ID: box.ID, Direction: direction}
+		return t.Button(func() { t.toggleTrace(box, direction) }, view.Flag("pressed", isOn), h.Class("trace"), h.Title(title), view.Shortcut(key), g.Text(label))
 	}
 	buttons := g.Group{trace(picture.Up, "Trace up", "Light all that feeds it", "["), trace(picture.Down, "Trace down", "Light all that it feeds", "]")}
 	for i, name := range t.drawing.Targets[box.ID].Bodies {

@@ -23,7 +23,7 @@ const (
 func init() {
 	view.AddTab(view.Tab{
 		ID: tabID, Title: "Graph", Number: 3, HomeOf: []query.Kind{query.KindScope},
-		AlsoShows: []query.Kind{query.KindNode, query.KindFunction, query.KindInput, query.KindOutput},
+		AlsoShows: []query.Kind{query.KindNode, query.KindFunction, query.KindSignature, query.KindInput, query.KindOutput},
 		Keys: []view.Key{
 			{Keys: "↑ ↓", Does: "Follow edge"}, {Keys: "Enter", Does: "Open or close"}, {Keys: "F", Does: "Frame"}, {Keys: "0", Does: "Fit"},
 			{Keys: "← →", Does: "Previous or next in the scope"}, {Keys: "Backspace", Does: "Close the scope around, or leave the body"},
@@ -85,7 +85,7 @@ func (t *tab) show(source query.GraphSource) {
 func sourceOf(p *view.Page) query.GraphSource {
 	route, signatures := p.Route(), p.Meta().Signatures
 	source := query.GraphSource{Stored: route["view"] == "stored", Signature: route["signature"], Outputs: route["outputs"], Bodies: route["body"]}
-	if source.Stored {
+	if source.Stored = source.Stored || !hasComputation(p); source.Stored {
 		source.Function = route["function"]
 	}
 	if !slices.Contains(signatures, source.Signature) {
@@ -95,6 +95,11 @@ func sourceOf(p *view.Page) query.GraphSource {
 		}
 	}
 	return source
+}
+
+// hasComputation is false for a TF2 model without signatures, whose top level only saves and restores.
+func hasComputation(p *view.Page) bool {
+	return len(p.Meta().Signatures) > 0 || !p.Meta().HasObjects || p.Route()["outputs"] != ""
 }
 
 // routeTo is the route that shows a graph.

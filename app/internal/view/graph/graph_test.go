@@ -208,3 +208,23 @@ func TestAStaleAddressSaysWhatIsWrong(t *testing.T) {
 		p.Visit("#tab=graph&"+fragment).Expect("main", want, "Show the default graph")
 	}
 }
+
+func TestAModelWithoutSignaturesIsShownAsStored(t *testing.T) {
+	p := open(t, "no_signatures/model")
+	p.box("traced_save")
+	p.Expect("main", "Choose a function")
+}
+
+func TestASelectedSignatureOrPortIsShown(t *testing.T) {
+	p := open(t, "module_signatures/model")
+	key := p.Meta().Signatures[1]
+	p.Visit(p.Route().Select(query.SignatureRef(key)).String()).Markup("main")
+	if p.Route()["signature"] != key {
+		t.Errorf("the route is %v", p.Route())
+	}
+	port := p.Scope().Meta.Signature(key).Outputs[0].Key
+	p.Visit(view.Route{"tab": tabID}.Select(query.Ref{Kind: query.KindOutput, Name: port, In: key}).String())
+	if p.viewer().Selected() != p.box(port+"|output") || p.Route()["signature"] != key {
+		t.Errorf("the route is %v", p.Route())
+	}
+}

@@ -19,6 +19,9 @@ func (t *tab) toolbar() g.Node {
 		mode = "stored"
 	}
 	modes := []view.Choice{{Value: "computation", Label: "Computation"}, {Value: "stored", Label: "As stored"}}
+	if !hasComputation(t.Page) {
+		modes = modes[1:]
+	}
 	return view.Toolbar(t.picker(), t.crumbs(), t.Segments("View", mode, modes, t.setMode),
 		t.Button(t.collapse, h.Class("wide-only"), g.Text("Collapse all")), t.zoomControls(), t.exportMenu())
 }
@@ -168,6 +171,9 @@ func (t *tab) notes() g.Node {
 			text = "Lit: the " + plain.Count(t.drawing.Traced, "node") + " downstream of " + t.traced + "."
 		}
 		notes = append(notes, note("info", text, "End the trace", func() { t.trace = nil }, view.Shortcut("Escape")))
+	}
+	if !hasComputation(t.Page) && t.source.Function == "" && t.source.Bodies == "" {
+		notes = append(notes, h.P(h.Class("note"), view.Icon("info"), g.Text("This model has no signatures. Choose a function to see what it computes.")))
 	}
 	if t.standIn {
 		notes = append(notes, note("info", "The selected node only passes a value on, so the nearest op is marked.", "Show it as stored", func() { t.setMode("stored") }))

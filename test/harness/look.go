@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// Log, if set, gets the console messages that are no errors.
+// Log gets the console messages that are no errors, if it is set.
 var Log io.Writer
 
 // Resize sets the size of the window's contents.

@@ -60,10 +60,10 @@ func handleForTests(ctx context.Context, request Request, out io.Writer) (err er
 		files, _ := request.Files(string(request.Params))
 		_, err = fmt.Fprint(out, len(files.(fstest.MapFS)))
 	case "spin":
-		defer close(spinEnded)
 		for meter := progress.Start(ctx, "Spinning", 5<<32); err == nil; {
 			err = meter.Tick()
 		}
+		close(spinEnded)
 	case "wait for the spin":
 		<-spinEnded
 	case "panic":

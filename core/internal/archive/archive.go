@@ -114,7 +114,7 @@ func (s *stream) start(decompressor func(string, io.Reader) (io.ReadCloser, erro
 func (s *stream) read(data []byte) (int, error) {
 	n, err := s.ReadCloser.Read(data)
 	s.given += int64(n)
-	if err == nil || err == io.EOF || s.isOwn || s.failed != nil {
+	if err == nil || errors.Is(err, io.EOF) || s.isOwn || s.failed != nil {
 		return n, err
 	}
 	_ = s.Close()

@@ -75,6 +75,16 @@
     return response;
   }
 
+  /** @returns {Promise<WebAssembly.Module>} */
+  function compile() {
+    const worker = new Worker(build + "unpack.js");
+    return new Promise((resolve, reject) => {
+      worker.onmessage = ({ data }) => resolve(data);
+      worker.onerror = ({ message }) => reject(new Error(message ?? "unpack.js did not load"));
+      get("tfloupe.pack").then(async (response) => worker.postMessage(await response.blob())).catch(reject);
+    }).finally(() => worker.terminate());
+  }
+
   /** @returns {Promise<ServiceWorkerRegistration>} pending for ever where there are no service workers */
   const register = () => new Promise((resolve) => {
     navigator.serviceWorker?.register("service-worker.js").then(resolve, console.warn);
@@ -102,7 +112,7 @@
 
   async function start() {
     const [module, ...scripts] = await Promise.all([
-      WebAssembly.compileStreaming(get("tfloupe.wasm")),
+      compile(),
       ...["wasm_exec.js", "worker.js"].map(async (name) => (await get(name)).text()),
       new Promise((resolve) => addEventListener("DOMContentLoaded", () => resolve(""))),
     ]);

@@ -57,7 +57,7 @@ func TestWhatComesBeforeTheProgramIsKept(t *testing.T) {
 			held, files := make(chan struct{}), http.FileServer(http.Dir(harness.Site(t)))
 			release := sync.OnceFunc(func() { close(held) })
 			host := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if strings.HasSuffix(r.URL.Path, ".wasm") {
+				if strings.HasSuffix(r.URL.Path, ".pack") {
 					<-held
 				}
 				files.ServeHTTP(w, r)
@@ -98,10 +98,10 @@ func TestFilesFromTheSystemOpen(t *testing.T) {
 
 func TestAProgramThatDoesNotArriveIsExplained(t *testing.T) {
 	site := buildNamed(t, "build-one")
-	delete(site, "public/build-one/tfloupe.wasm")
+	delete(site, "public/build-one/tfloupe.pack")
 	p := harness.NewPage(t)
 	p.ExpectError("404")
 	p.Visit(deploy(t, site).URL + subPath)
 	p.WaitState("error")
-	p.WaitText("[role=alert]", "404 for tfloupe.wasm")
+	p.WaitText("[role=alert]", "404 for tfloupe.pack")
 }

@@ -38,3 +38,19 @@ func TestThePageOutlivesItsWorkers(t *testing.T) {
 	p.WaitText("[role=alert]", "no more stack")
 	p.Open(harness.Model("keras_cnn"))
 }
+
+func TestTheProgramUnpacksToTheByte(t *testing.T) {
+	p := harness.Start(t)
+	sums := harness.Eval[[2]string](p, `(async () => {
+		const script = document.createElement("script");
+		script.src = document.querySelector("script[src$='page.js']").src.replace("page.js", "unpack.js");
+		await new Promise(resolve => document.head.appendChild(script).onload = resolve);
+		const packed = await (await fetch(script.src.replace("unpack.js", "tfloupe.pack"))).blob();
+		const text = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).text();
+		const sum = new Uint8Array(await crypto.subtle.digest("SHA-256", await unpack(packed)));
+		return [JSON.parse(text.split("\n", 1)[0]).sha256, [...sum].map(byte => byte.toString(16).padStart(2, "0")).join("")];
+	})()`)
+	if sums[0] != sums[1] {
+		t.Errorf("packed %s, and unpacked %s", sums[0], sums[1])
+	}
+}

@@ -71,10 +71,9 @@ func pageFor(binary string, arguments []string) (*http.ServeMux, error) {
 	serve("/service-worker.js", "text/javascript", nil)
 	serve("/public/test/style.css", "text/css", nil)
 	serve("/public/test/wasm_exec.js", "text/javascript", fmt.Appendf(runtime, "\n%s\nactAsProcess(%s);\n", systemScript, process))
-	site.HandleFunc("/public/test/tfloupe.wasm", func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/wasm")
-		http.ServeFile(w, r, binary)
-	})
+	// The binary is not packed.
+	serve("/public/test/unpack.js", "text/javascript", []byte("onmessage = async ({data}) => postMessage(await WebAssembly.compile(await data.arrayBuffer()))"))
+	site.HandleFunc("/public/test/tfloupe.pack", func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, binary) })
 	public := http.FileServer(http.Dir(filepath.Join(harness.Repository, "public")))
 	site.Handle("/public/test/", http.StripPrefix("/public/test", public))
 	site.Handle("/", public)

@@ -38,12 +38,12 @@ func assemble() (site, error) {
 		s.join("manifest.webmanifest", "public/manifest.webmanifest"),
 		s.copyFolder("icons", "public/icons"),
 		s.join(own+"page.js", "public/page.js"),
+		s.join(own+"unpack.js", "public/unpack.js"),
 		s.join(own+"worker.js", "public/worker.js"),
 		s.join(own+"style.css", "public/css/*.css"),
 		s.copyFile(own+"wasm_exec.js", filepath.Join(strings.TrimSpace(string(goRoot)), "lib/wasm/wasm_exec.js")),
 		s.addExample(),
-		s.compile("tfloupe.wasm", "./wasm"),
-		s.compile("text.wasm", "./wasm/text"),
+		s.addPrograms(),
 	)
 	if err != nil {
 		return nil, err
@@ -96,18 +96,6 @@ func (s site) addExample() error {
 	var err error
 	s[own+"example.json"], err = json.Marshal(listing)
 	return err
-}
-
-func (s site) compile(name, program string) error {
-	// go build skips linking if it finds its earlier output.
-	output := filepath.Join("bin", "wasm", name)
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output, program)
-	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
-	build.Stderr = os.Stderr
-	if err := build.Run(); err != nil {
-		return fmt.Errorf("building %s: %w", program, err)
-	}
-	return s.copyFile(own+name, output)
 }
 
 func (s site) names() []string { return slices.Sorted(maps.Keys(s)) }

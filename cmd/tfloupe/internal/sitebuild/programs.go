@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/tfloupe/tfloupe/cmd/tfloupe/internal/pack"
+)
+
+// coldPackages are compiled without inlining, which would make them much larger and little faster.
+var coldPackages = []string{
+	"./app", "./app/internal/browser", "./app/internal/dom", "./app/internal/query", "./app/internal/view/...", "./wasm/...",
+	"./core/call/...", "./core/check/...", "./core/freeze/...", "./core/internal/find",
+	"archive/...", "time",
+}
+
+func (s site) addPrograms() error {
+	var flags []string
+	for _, pattern := range coldPackages {
+		flags = append(flags, "-gcflags="+pattern+"=-l")
+	}
+	main, err := compile("./wasm", "tfloupe.wasm", flags...)
+	if err != nil {
+		return err
+	}
+	if s[own+"tfloupe.pack"], err = pack.Program(main); err != nil {
+		return err
+	}
+	s[own+"text.wasm"], err = compile("./wasm/text", "text.wasm")
+	return err
+}
+
+func compile(program, name string, flags ...string) ([]byte, error) {
+	output := filepath.Join("bin", "wasm", name) // go build skips linking if it finds its earlier output
+	arguments := append([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output}, flags...)
+	build := exec.Command("go", append(arguments, program)...)
+	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	build.Stderr = os.Stderr
+	if err := build.Run(); err != nil {
+		return nil, fmt.Errorf("building %s: %w", program, err)
+	}
+	return os.ReadFile(output)
+}

@@ -182,6 +182,14 @@ func TestLooseBoxesWrap(t *testing.T) {
 	}
 }
 
+func TestSeparateChainsStandInBands(t *testing.T) {
+	g := graphOf(200, func(i int) []int { return []int{i + 1}[:min((i+1)%5, 1)] })
+	d := mustPlace(t, g)
+	if checkDrawing(t, g, d); d.Size.X > d.Size.Y {
+		t.Errorf("the drawing measures %v", d.Size)
+	}
+}
+
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

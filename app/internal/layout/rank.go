@@ -52,6 +52,7 @@ func (p *plan) rank() error {
 	if err != nil {
 		return err
 	}
+	p.stackIslands(ranks[:top])
 	p.fillRows(ranks[:top])
 	for i := range p.wires {
 		// A Back net need not close a loop among these boxes.

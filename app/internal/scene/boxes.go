@@ -111,7 +111,7 @@ func (s *Scene) nodeBox(item int) picture.Box {
 func noteOf(title, op string) string {
 	slash := strings.LastIndexByte(title, '/')
 	last, op := strings.ToLower(strings.ReplaceAll(title[slash+1:], "_", "")), strings.ToLower(op)
-	if last == op || last+"v2" == op || slash > 0 && strings.HasPrefix(last, op) {
+	if last == op || last+"v2" == op || slash > 0 && (strings.HasPrefix(last, op) || len(title) > maxNoteRunes) {
 		return title[:max(slash, 0)]
 	}
 	return title

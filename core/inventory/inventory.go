@@ -83,6 +83,7 @@ func Of(model *core.Model) *Inventory {
 		} else if main != nil {
 			inv.readLinks(model, main)
 		}
+		inv.markSlots()
 		for i := range inv.Keys {
 			if key := &inv.Keys[i]; key.Role == "" {
 				key.Role = inv.roleByName(key)
@@ -127,9 +128,12 @@ func (inv *Inventory) Share(role Role) Share {
 var fileRoles = map[core.FileRole]Role{core.FileGraph: Graph, core.FileAsset: Assets, core.FileIndex: Index, core.FileMetadata: Index}
 
 func (inv *Inventory) sum(model *core.Model) {
-	shares := map[Role]Share{}
 	add := func(role Role, bytes int64, tensors int) {
-		shares[role] = Share{role, saturate(shares[role].Bytes, bytes), shares[role].Tensors + tensors}
+		i := slices.IndexFunc(inv.Shares, func(s Share) bool { return s.Role == role })
+		if i < 0 {
+			i, inv.Shares = len(inv.Shares), append(inv.Shares, Share{Role: role})
+		}
+		inv.Shares[i].Bytes, inv.Shares[i].Tensors = saturate(inv.Shares[i].Bytes, bytes), inv.Shares[i].Tensors+tensors
 	}
 	addWeight := func(shape tensor.Shape) {
 		count, _ := shape.Elements()
@@ -145,21 +149,17 @@ func (inv *Inventory) sum(model *core.Model) {
 			add(role, file.Size, 0)
 		}
 	}
-	if main := model.Main(); main != nil && shares[Weights].Tensors == 0 {
+	if main := model.Main(); main != nil && inv.Share(Weights).Tensors == 0 {
 		for _, constant := range frozenWeights(main.Graph) {
 			// A compressed file is smaller than the constants in it.
-			size := min(constant.StoredSize(), shares[Graph].Bytes)
+			size := min(constant.StoredSize(), inv.Share(Graph).Bytes)
 			add(Weights, size, 1)
 			add(Graph, -size, 0)
 			addWeight(constant.Shape)
 			inv.InConstants = true
 		}
 	}
-	for _, share := range shares {
-		if share.Bytes > 0 || share.Tensors > 0 {
-			inv.Shares = append(inv.Shares, share)
-		}
-	}
+	inv.Shares = slices.DeleteFunc(inv.Shares, func(s Share) bool { return s.Bytes == 0 && s.Tensors == 0 })
 	slices.SortFunc(inv.Shares, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Role, a.Role)) })
 }
 

@@ -16,6 +16,9 @@ import (
 func (inv *Inventory) readLinks(model *core.Model, metaGraph *savedmodel.MetaGraph) {
 	table, _ := link.New(context.Background(), model, metaGraph) // only its context can fail it
 	for _, variable := range table.Variables {
+		if metaGraph == nil && !variable.Optimizer {
+			continue
+		}
 		key := inv.Key(variable.Key)
 		if key == nil {
 			continue
@@ -42,8 +45,6 @@ func (inv *Inventory) roleByName(key *Key) Role {
 		return ObjectGraph
 	case inv.isHalfOfTable(name):
 		return Tables
-	case key.Object < 0 && inv.isSlot(key):
-		return Optimizer
 	case isWeight(key):
 		return Weights
 	}
@@ -58,14 +59,21 @@ func (inv *Inventory) isHalfOfTable(name string) bool {
 	return found && inv.Key(table+"-keys") != nil
 }
 
-// isSlot knows a TF1 slot of any optimizer: it is named below its variable, and has its shape.
-func (inv *Inventory) isSlot(key *Key) bool {
-	slash := strings.LastIndexByte(key.Key, '/')
-	if slash < 0 {
-		return false
+// markSlots knows a TF1 slot of any optimizer: it is named below its variable, and has its shape.
+func (inv *Inventory) markSlots() {
+	var prefixes []*Key // the earlier keys that this one starts with; the keys are sorted
+	for i := range inv.Keys {
+		key := &inv.Keys[i]
+		for len(prefixes) > 0 && !strings.HasPrefix(key.Key, prefixes[len(prefixes)-1].Key) {
+			prefixes = prefixes[:len(prefixes)-1]
+		}
+		for _, variable := range prefixes {
+			if key.Role == "" && key.Object < 0 && len(variable.Key) == strings.LastIndexByte(key.Key, '/') && variable.Shape.Equal(key.Shape) {
+				key.Role = Optimizer
+			}
+		}
+		prefixes = append(prefixes, key)
 	}
-	variable := inv.Key(key.Key[:slash])
-	return variable != nil && variable.Shape.Equal(key.Shape)
 }
 
 // isWeight tells parameters from the counters, flags and seeds that are kept in variables too.

@@ -18,7 +18,7 @@ func (s *Sweep) findDuplicates(ctx context.Context, meter *progress.Meter) ([][]
 	for i := range s.entries {
 		entry, state := &s.entries[i], &s.states[i]
 		count, _ := entry.Shape.Elements()
-		if state.Verdict == Intact && count > 1 && (state.content.varied || entry.DType == tensor.String) {
+		if (state.sharesCRC || s.anySliced) && state.Verdict == Intact && count > 1 && (state.content.varied || entry.DType == tensor.String) {
 			candidates = append(candidates, i)
 		}
 	}

@@ -73,13 +73,15 @@ func Of(c *checkpoint.Checkpoint, entries []checkpoint.Entry) *Sweep {
 			tasks = append(tasks, t)
 			sharedCRC[part.CRC]++
 			s.total += t.size
+			s.anySliced = s.anySliced || part.Start != nil
 		}
 	}
+	s.queue.tasks = make([]*task, len(tasks))
 	for i := range tasks {
 		// The index already tells most tensors apart, so only the others are hashed.
 		t := &tasks[i]
 		t.wantDigest = t.part.Start == nil && sharedCRC[t.part.CRC] > 1
-		s.queue.tasks = append(s.queue.tasks, t)
+		s.states[t.index].sharesCRC, s.queue.tasks[i] = t.wantDigest, t
 	}
 	slices.SortFunc(s.queue.tasks, func(a, b *task) int {
 		if a.part.Shard != b.part.Shard {
@@ -120,8 +122,8 @@ func inspect(c *checkpoint.Checkpoint, entry *checkpoint.Entry) (Verdict, error)
 // tilesExactly reports whether each element lies in one slice. It compares volumes on axes that
 // are stretched at random, so that a gap cannot make up for an overlap.
 func tilesExactly(entry *checkpoint.Entry) bool {
-	if entry.HasGap() {
-		return false
+	if hasGap := entry.HasGap(); hasGap || len(entry.Parts) == 1 {
+		return !hasGap
 	}
 	volume := func(start []int64, shape tensor.Shape) uint64 {
 		product := uint64(1)

@@ -21,6 +21,7 @@ type findings struct {
 type state struct {
 	Result
 	tasksLeft int
+	sharesCRC bool // with another entry, so that the two may be identical
 	content   content
 }
 

@@ -36,9 +36,10 @@ type Result struct {
 
 // A Sweep can be stopped and resumed, and its results can be read from any goroutine meanwhile.
 type Sweep struct {
-	source  *checkpoint.Checkpoint
-	entries []checkpoint.Entry
-	turn    chan struct{} // held by the one Run that is at work
+	source    *checkpoint.Checkpoint
+	entries   []checkpoint.Entry
+	anySliced bool
+	turn      chan struct{} // held by the one Run that is at work
 
 	mutex      sync.Mutex
 	states     []state // by entry

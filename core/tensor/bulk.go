@@ -34,9 +34,7 @@ func decodeFloats(dtype DType, room []float64, data []byte) []float64 {
 	numbers := room[:len(data)/width]
 	switch {
 	case dtype == Float32:
-		for i := range numbers {
-			numbers[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i : 4*i+4])))
-		}
+		decodeFloat32s(numbers, data)
 	case dtype == Float64:
 		for i := range numbers {
 			numbers[i] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*i : 8*i+8]))
@@ -65,6 +63,19 @@ func decodeFloats(dtype DType, room []float64, data []byte) []float64 {
 		}
 	}
 	return numbers
+}
+
+// decodeFloat32s is unrolled, since nearly all weights have this type.
+func decodeFloat32s(numbers []float64, data []byte) {
+	le, at := binary.LittleEndian, 0
+	for ; at+4 <= len(numbers); at += 4 {
+		to, from := (*[4]float64)(numbers[at:]), (*[16]byte)(data[4*at:])
+		to[0], to[1] = float64(math.Float32frombits(le.Uint32(from[0:]))), float64(math.Float32frombits(le.Uint32(from[4:])))
+		to[2], to[3] = float64(math.Float32frombits(le.Uint32(from[8:]))), float64(math.Float32frombits(le.Uint32(from[12:])))
+	}
+	for ; at < len(numbers); at++ {
+		numbers[at] = float64(math.Float32frombits(le.Uint32(data[4*at:])))
+	}
 }
 
 // A block is a run of a tensor's elements. It is only valid during the call that receives it.

@@ -71,29 +71,44 @@ type tally struct {
 }
 
 func (t *tally) add(b block) {
-	low, high := t.low, t.high
-	var sum float64
-	var zeros int64
-	for _, number := range b.numbers {
-		sum += number
-		if number < low {
-			low = number
-		}
-		if number > high {
-			high = number
-		}
-		if number == 0 {
-			zeros++
-		}
-	}
-	t.zeros += zeros * b.times
-	// A NaN or an infinity shows in the sum, so the loop above need not look for them.
-	if math.Abs(sum) <= hugeLimit {
-		t.low, t.high = low, high
-		t.sum += sum * float64(b.times)
+	sum, nonZeros, isOutside := survey(b.numbers, t.low, t.high)
+	t.zeros += (int64(len(b.numbers)) - nonZeros) * b.times
+	// A NaN or an infinity shows in the sum, so survey need not look for them.
+	if isOrdinary := math.Abs(sum) <= hugeLimit; !isOrdinary {
+		t.addUnusual(b)
 		return
 	}
-	t.addUnusual(b)
+	t.sum += sum * float64(b.times)
+	if !isOutside {
+		return
+	}
+	for _, number := range b.numbers {
+		if number < t.low {
+			t.low = number
+		}
+		if number > t.high {
+			t.high = number
+		}
+	}
+}
+
+// survey has no branch for each number, since branches are costly in Go's WebAssembly. A number
+// outside the range makes a difference negative, and few blocks hold a new extreme.
+func survey(numbers []float64, low, high float64) (sum float64, nonZeros int64, isOutside bool) {
+	var signs, count uint64
+	outside := func(x float64) uint64 { return math.Float64bits(x-low) | math.Float64bits(high-x) }
+	nonZero := func(x float64) uint64 { return (math.Float64bits(x)&math.MaxInt64 + math.MaxInt64) >> 63 }
+	at := 0
+	for ; at+4 <= len(numbers); at += 4 {
+		n := (*[4]float64)(numbers[at:])
+		sum += (n[0] + n[1]) + (n[2] + n[3])
+		signs |= outside(n[0]) | outside(n[1]) | outside(n[2]) | outside(n[3])
+		count += nonZero(n[0]) + nonZero(n[1]) + nonZero(n[2]) + nonZero(n[3])
+	}
+	for _, number := range numbers[at:] {
+		sum, signs, count = sum+number, signs|outside(number), count+nonZero(number)
+	}
+	return sum, int64(count), signs>>63 != 0
 }
 
 func (t *tally) addUnusual(b block) {

@@ -82,7 +82,7 @@ func (t *tensorCommand) Run(c *console) error {
 		return printTensor(c, values, slice)
 	}
 	if checked.Problem != nil {
-		return fmt.Errorf("%w To write its bytes as they are, add --slice ...", checked.Problem)
+		return fmt.Errorf("%w With --slice '...' its bytes are written as they are", checked.Problem)
 	}
 	item.Shape, item.Open = values.Shape, func() (tensor.Tensor, error) { return values, nil }
 	return c.writeTensors(t.Out, func(w io.Writer) ([]export.Note, error) { return export.NPY(c.ctx, w, item) })

@@ -151,7 +151,7 @@ func TestSafeTensors(t *testing.T) {
 
 func TestCellsCannotBecomeFormulas(t *testing.T) {
 	for name, want := range map[string]string{
-		"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "@a": "'@a", " =a": "' =a", "\t=a": `\t=a`, "a\r=b": `a\r=b`,
+		"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "@a": "'@a", "  =a": "'  =a", "\t=a": `\t=a`, "a\r=b": `a\r=b`,
 		"a;=b": "a;'=b", `a,"=b`: `a,"=b`, "layer-1/w": "layer-1/w",
 	} {
 		var written bytes.Buffer

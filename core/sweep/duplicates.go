@@ -91,11 +91,11 @@ func (r *reader) readContent(key string, count int64) (found content, err error)
 		return found, err
 	}
 	err = values.EachString(count, func(index int64, text string) error {
-		data := append(r.buffer[:0], text...)
+		data := r.room(int64(len(text)))
+		copy(data, text)
 		run := content{filled: true, digest: digest(data, uint64(index))}
 		binary.LittleEndian.PutUint64(run.element[:], digest(data, 0))
 		found.add(run)
-		r.buffer = data
 		if index%1024 == 0 {
 			return r.meter.Add(0)
 		}

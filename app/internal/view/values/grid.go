@@ -45,12 +45,12 @@ type grid struct {
 
 // cellLetters is the most that a value of the type takes, or for strings a fair share.
 func cellLetters(dtype tensor.DType) int {
-	switch class := dtype.Class(); {
-	case class == tensor.ClassString:
+	switch dtype.Class() {
+	case tensor.ClassString:
 		return 24
-	case class == tensor.ClassComplex:
+	case tensor.ClassComplex:
 		return 22
-	case class == tensor.ClassFloat:
+	case tensor.ClassFloat:
 		return 10
 	}
 	return max(6, dtype.Size()*5/2+1)

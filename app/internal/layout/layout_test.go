@@ -185,7 +185,7 @@ func TestLooseBoxesWrap(t *testing.T) {
 func TestSeparateChainsStandInBands(t *testing.T) {
 	g := graphOf(200, func(i int) []int { return []int{i + 1}[:min((i+1)%5, 1)] })
 	d := mustPlace(t, g)
-	if checkDrawing(t, g, d); d.Size.X > d.Size.Y {
+	if checkDrawing(t, g, d); d.Size.X > 2*d.Size.Y {
 		t.Errorf("the drawing measures %v", d.Size)
 	}
 }

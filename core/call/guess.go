@@ -17,13 +17,10 @@ func Guessed(ctx context.Context, meta *savedmodel.MetaGraph) (*savedmodel.Signa
 	guesses, err := flow.GuessEnds(ctx, meta)
 	signature := &savedmodel.Signature{}
 	for _, guess := range guesses.Inputs {
-		if !guess.Likely {
-			continue
-		}
-		signature.Inputs = append(signature.Inputs, guessedPort(guess))
-		// An iterator or a queue delivers several tensors.
-		for i := 1; i < len(meta.Graph.OutputSlots(meta.Graph.Node(guess.Node))); i++ {
-			signature.Inputs = append(signature.Inputs, namedPort(guess.Node+":"+strconv.Itoa(i)))
+		if guess.Likely {
+			ports := portsOf(meta.Graph, meta.Graph.Node(guess.Node))
+			ports[0] = guessedPort(guess)
+			signature.Inputs = append(signature.Inputs, ports...)
 		}
 	}
 	likely := guesses.LikelyOutputs()
@@ -37,6 +34,15 @@ func Guessed(ctx context.Context, meta *savedmodel.MetaGraph) (*savedmodel.Signa
 
 func namedPort(tensorName string) savedmodel.Port {
 	return savedmodel.Port{Key: tensorName, Encoding: savedmodel.Dense, Tensor: tensorName}
+}
+
+// portsOf has at least one port, and one for each tensor that an iterator or a queue delivers.
+func portsOf(g *graph.Graph, node *graph.Node) []savedmodel.Port {
+	ports := make([]savedmodel.Port, max(1, len(g.OutputSlots(node))))
+	for i := range ports {
+		ports[i] = namedPort(node.Name + ":" + strconv.Itoa(i))
+	}
+	return ports
 }
 
 func guessedPort(guess flow.Guess) savedmodel.Port {
@@ -61,7 +67,7 @@ func (p *plan) madeUpSignature(ctx context.Context, options Options) (signature 
 	if len(options.Inputs) > 0 {
 		signature.Inputs, err = p.namedPorts(options.Inputs)
 	} else if len(options.Outputs) > 0 {
-		signature.Inputs = placeholdersOf(p.meta.Graph, signature.Outputs)
+		signature.Inputs = sourcesOf(p.meta.Graph, signature.Outputs)
 	}
 	return signature, err
 }
@@ -82,13 +88,13 @@ func (p *plan) namedPorts(names []string) ([]savedmodel.Port, error) {
 	return ports, nil
 }
 
-// placeholdersOf lists, in stored order, the placeholders that some outputs need.
-func placeholdersOf(g *graph.Graph, outputs []savedmodel.Port) []savedmodel.Port {
+// sourcesOf lists, in stored order, what must be fed to get some outputs.
+func sourcesOf(g *graph.Graph, outputs []savedmodel.Port) []savedmodel.Port {
 	var ports []savedmodel.Port
 	needed := neededBy(g, outputs)
 	for i := range g.Nodes {
-		if node := &g.Nodes[i]; needed[i] && unversioned(node.Op) == "Placeholder" {
-			ports = append(ports, namedPort(node.Name+":0"))
+		if node := &g.Nodes[i]; needed[i] && (unversioned(node.Op) == "Placeholder" || deliversData(node.Op)) {
+			ports = append(ports, portsOf(g, node)...)
 		}
 	}
 	return ports

@@ -75,7 +75,12 @@ func (p *plan) needBinary() error {
 	return nil
 }
 
-// neededBy marks the top-level nodes that some outputs depend on.
+// deliversData reports whether an op ends an input pipeline, which feeding its outputs replaces.
+func deliversData(op string) bool {
+	return strings.HasPrefix(op, "IteratorGetNext") || strings.HasPrefix(op, "QueueDequeue")
+}
+
+// neededBy marks the top-level nodes that some outputs depend on, up to any input pipeline.
 func neededBy(g *graph.Graph, outputs []savedmodel.Port) []bool {
 	needed := make([]bool, len(g.Nodes))
 	var names []string
@@ -84,8 +89,9 @@ func neededBy(g *graph.Graph, outputs []savedmodel.Port) []bool {
 	}
 	for ; len(names) > 0; names = names[1:] {
 		if node := g.Resolve(names[0]).Node; node >= 0 && !needed[node] {
-			needed[node] = true
-			names = append(names, g.Nodes[node].Inputs...)
+			if needed[node] = true; !deliversData(g.Nodes[node].Op) {
+				names = append(names, g.Nodes[node].Inputs...)
+			}
 		}
 	}
 	return needed

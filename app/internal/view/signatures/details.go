@@ -99,9 +99,10 @@ func contentsOf(facts query.PortFacts) g.Node {
 	switch input := facts.Input; {
 	case input.IsExample():
 		required := plain.Number(facts.Required)
-		if facts.Required == 0 {
+		switch facts.Required {
+		case 0:
 			required = "none"
-		} else if facts.Required == facts.Features {
+		case facts.Features:
 			required = "all"
 		}
 		sentences = g.Group{

@@ -44,12 +44,9 @@ func guessList(p *view.Page, title, nothing string, guesses []flow.Guess) g.Node
 	selected := slices.IndexFunc(guesses, func(guess flow.Guess) bool { return query.NodeRef("", guess.Node) == p.Selection() })
 	positions := query.RowsIn(p.Window(list.ID), len(guesses), selected, func(position int) int { return position })
 	return view.Section(title, view.Muted("guessed, the likeliest first"), table(p, "guesses", list, positions, true, func(position int) view.Row {
-		guess, verdict := guesses[position], "possible"
-		if guess.Likely {
-			verdict = "likely"
-		}
+		guess := guesses[position]
 		return view.Row{Ref: query.NodeRef("", guess.Node), Cells: []g.Node{
-			g.Text(strconv.Itoa(position + 1)), g.Group{copyable(p, "the op name", guess.Node, ""), view.Tag(verdict)}, view.Name(guess.Op),
+			g.Text(strconv.Itoa(position + 1)), g.Group{copyable(p, "the op name", guess.Node, ""), g.If(guess.Likely, view.Tag("likely"))}, view.Name(guess.Op),
 			h.Span(h.Class("stop-text"), h.Title(guess.Reason), view.Text(guess.Reason)), view.Name(guessedType(guess)), view.Name(guess.Shape.String()),
 		}}
 	}))

@@ -66,16 +66,19 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 	if c.restored > 0 {
 		add("Variables that do not fit the checkpoint", plain.Count(c.restored, "key"), Passed, VariableMissing, VariableMismatch)
 	}
-	total, read := len(c.model.Checkpoint.Entries), w.verdicts[sweep.Intact]+w.verdicts[sweep.BadChecksum]
-	state, extent := Passed, plain.Count(total, "tensor")
-	if read < total {
-		state, extent = Partial, plain.Number(read)+" of "+extent
+	addData := func(name string, read int, codes ...Code) {
+		state, extent := Passed, plain.Count(len(c.model.Checkpoint.Entries), "tensor")
+		if read < len(c.model.Checkpoint.Entries) {
+			state, extent = Partial, plain.Number(read)+" of "+extent
+		}
+		if !w.finished {
+			state = Pending
+		}
+		add(name, extent, state, codes...)
 	}
-	if !w.finished {
-		state = Pending
-	}
-	add("Wrong checksums and missing slices", extent, state, Checksum, SliceGap)
-	add("NaNs and infinities", extent, state, NonFinite)
-	add("Duplicate tensors", extent, state, DuplicateTensors)
+	intact := w.verdicts[sweep.Intact] // the values of any other tensor mean nothing
+	addData("Wrong checksums and missing slices", intact+w.verdicts[sweep.BadChecksum], Checksum, SliceGap)
+	addData("NaNs and infinities", intact, NonFinite)
+	addData("Duplicate tensors", intact, DuplicateTensors)
 	return checks
 }

@@ -55,6 +55,13 @@ func TestUnreadDataIsNeverAPass(t *testing.T) {
 	}
 }
 
+func TestDamagedValuesAreNotCalledFinite(t *testing.T) {
+	flipped := run(t, open(t, fixtures, "trouble/generated/damaged_shards/flipped"), "")
+	if want := []check.State{check.Passed, check.Found, check.Partial, check.Partial}; !slices.Equal(states(flipped), want) {
+		t.Errorf("with a wrong checksum: %v, want %v", states(flipped), want)
+	}
+}
+
 func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

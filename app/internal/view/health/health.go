@@ -43,6 +43,9 @@ func target(p *view.Page) ops.Release {
 }
 
 func params(p *view.Page) query.HealthParams {
+	if !view.Local[state](p).isChecked { // other parameters would cancel the check of the graph, and start it again
+		return query.HealthParams{Target: target(p)}
+	}
 	// A report visits every key, so a checkpoint with very many gets fewer.
 	reports := int64(min(40, 1+200_000/max(1, p.Model.Keys)))
 	sweep := datacheck.Of(p)
@@ -68,8 +71,9 @@ func badge(p *view.Page) g.Node {
 		s.isDue = isIdle
 	}
 	found := summary(p)
-	if found.Ready {
+	if found.Ready && !s.isChecked {
 		s.isChecked, s.isDue = true, true
+		p.Refresh() // the sweep may have gone on meanwhile
 	}
 	if found.Value.Errors == 0 {
 		return nil
@@ -78,13 +82,13 @@ func badge(p *view.Page) g.Node {
 }
 
 func render(p *view.Page) g.Node {
-	if s := view.Local[state](p); !s.visited {
-		s.visited = true
-		datacheck.Of(p).Start()
-	}
 	found := summary(p)
 	if !found.Ready {
 		return view.Pending(p, found)
+	}
+	if s := view.Local[state](p); !s.visited {
+		s.visited = true
+		datacheck.Of(p).Start()
 	}
 	var sweep g.Node
 	if controls := datacheck.Controls(p); controls != nil {

@@ -95,7 +95,7 @@ func checkRow(looked check.Check) g.Node {
 	case check.Pending:
 		icon, outcome = "info", "not checked yet"
 	case check.Partial:
-		icon, outcome = "info", "only "+looked.Extent+" could be read"
+		icon, outcome = "info", "only "+looked.Extent+" could be checked"
 	}
 	return h.Li(view.Icon(icon), h.Span(h.Class("grow"), g.Text(looked.Name)), view.Muted(outcome))
 }

@@ -29,9 +29,10 @@ func TestTheSearchRevealsAnObject(t *testing.T) {
 	p := harness.Open(t, harness.Model("tf28_keras_trained"))
 	p.Press("Ctrl+k")
 	p.Type("weights-1.__call__")
-	p.Click("option", "layer_with_weights-1.__call__")
+	p.WaitText("[role=option]", "layer_with_weights-1.__call__")
+	p.Press("Enter")
 	p.WaitText("#objects [aria-selected=true]", "__call__")
 	p.WaitText("#panel .trace", "float32 [-1, 8]")
-	p.Click("link", "layer_with_weights-1.bias")
+	p.ClickOn(`#panel .trace a:has([title="layer_with_weights-1.bias"])`)
 	p.WaitText("#objects [aria-selected=true]", "scores/bias")
 }

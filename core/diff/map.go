@@ -92,9 +92,9 @@ func (m *mapper) addNumbers(first, count int64) {
 	if compare(first, end).Count == 0 {
 		return
 	}
-	for from, to := first, first; from < end; from = to {
+	for from := first; from < end; {
 		column := from % m.across
-		to = min(end, from+min(m.across-column, m.CellColumns-column%m.CellColumns))
+		to := min(end, from+min(m.across-column, m.CellColumns-column%m.CellColumns))
 		found := compare(from, to)
 		m.cell(from).Add(found, from)
 		for at := from; found.Count > 0 && len(m.First) < maxFirst; at++ {
@@ -102,5 +102,6 @@ func (m *mapper) addNumbers(first, count int64) {
 				m.First, found.Count = append(m.First, at), found.Count-1
 			}
 		}
+		from = to
 	}
 }

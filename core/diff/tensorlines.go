@@ -54,7 +54,7 @@ func (t *Tensor) Line() Line {
 	case !isCompared:
 		line.Change, line.Detail = "Same shape", "A side has no checkpoint, so no values"
 	case !values.IsDone:
-		line.Change = "Not compared yet"
+		line.Change = "Not compared"
 	case values.Count > 0:
 		line.Change, line.Detail = "Values differ", t.valueChange(values.Difference)
 	default:

@@ -57,7 +57,7 @@ func changeMap(p *view.Page, m *query.ChangeMap, shape tensor.Shape) g.Node {
 	}
 	title := "Changed values"
 	if !m.IsComplete {
-		title = map[bool]string{true: "Some of the largest", false: "The first"}[slices.Max(m.Gaps) > 0]
+		title = map[bool]string{true: "Large changes", false: "First changes"}[slices.Max(m.Gaps) > 0]
 	}
 	if len(m.Counts) == 1 {
 		return sideBySide(title, m.Samples)

@@ -73,7 +73,7 @@ func badge(p *view.Page) g.Node {
 	found := summary(p)
 	if found.Ready && !s.isChecked {
 		s.isChecked, s.isDue = true, true
-		p.Refresh() // the sweep may have gone on meanwhile
+		summary(p) // the sweep may have gone on meanwhile
 	}
 	if found.Value.Errors == 0 {
 		return nil

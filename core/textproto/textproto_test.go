@@ -1,7 +1,6 @@
 package textproto
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -129,7 +128,8 @@ func BenchmarkConvert(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	repeated := strings.Repeat(string(text[bytes.Index(text, []byte("meta_graphs")):]), 50)
+	_, metaGraph, _ := strings.Cut(string(text), "meta_graphs")
+	repeated := strings.Repeat("meta_graphs"+metaGraph, 50)
 	b.SetBytes(int64(len(repeated)))
 	for b.Loop() {
 		if _, err := convertText(b.Context(), "SavedModel", repeated); err != nil {

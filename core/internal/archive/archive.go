@@ -82,7 +82,7 @@ func (p packedReader) Read(data []byte) (int, error) {
 	if err == nil && p.meter != nil {
 		err = p.meter.Add(int64(n))
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		p.failed = err
 	}
 	return n, err
@@ -134,7 +134,7 @@ func (s *stream) Read(data []byte) (int, error) {
 	switch {
 	case errors.Is(err, gzip.ErrHeader): // padding after the end, which gunzip ignores too
 		err = io.EOF
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		err = s.explain(err)
 	case err == nil && s.meter != nil:
 		err = s.meter.Add(0) // a few packed bytes can take long to unpack
@@ -205,7 +205,7 @@ func (u *Unpacker) keep(name string, data io.Reader) (*io.SectionReader, error) 
 			}
 		}
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return io.NewSectionReader(&u.spool, start, u.spool.size()-start), err
@@ -249,7 +249,7 @@ func (u *Unpacker) end(s *stream) {
 
 // Unpack makes a zip's entry ready now, not at its first read. Other files are left as they are.
 func Unpack(data io.ReaderAt) error {
-	if _, err := data.ReadAt(make([]byte, 1), 0); err != io.EOF {
+	if _, err := data.ReadAt(make([]byte, 1), 0); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil

@@ -139,10 +139,10 @@ func (f *Finder) inGraph(name string, kind sniff.Kind) *Plan {
 
 // kindOfName is what a file's name says that it is, or "".
 func kindOfName(name string) sniff.Kind {
-	switch base := path.Base(name); {
-	case base == "saved_model.pb":
+	switch path.Base(name) {
+	case "saved_model.pb":
 		return sniff.SavedModel
-	case base == "saved_model.pbtxt":
+	case "saved_model.pbtxt":
 		return sniff.SavedModelText
 	}
 	switch strings.ToLower(path.Ext(name)) {

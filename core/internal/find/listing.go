@@ -1,6 +1,7 @@
 package find
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -39,7 +40,7 @@ func (f *Finder) list(folder string, limit int) (found listing, err error) {
 		}
 		found.count += len(batch)
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return found, fault.From(folder, err)
 	}
 	slices.Sort(found.files)

@@ -237,8 +237,6 @@ func (s *search) suspect(name string, namedAsModel bool) (problem *fault.Error, 
 	switch {
 	case err != nil && (namedAsModel || fault.From(name, err).Kind == fault.LFSPointer):
 		return fault.From(name, err), 4
-	case err != nil:
-		return nil, 0
 	case kind == sniff.State:
 		if _, err := s.inState(name); err != nil {
 			return fault.From(name, err), 2

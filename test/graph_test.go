@@ -62,18 +62,19 @@ func TestTheGraphCanBeWalkedAndSearchedByKeyboard(t *testing.T) {
 
 func TestDragWheelAndPinchMoveTheGraph(t *testing.T) {
 	p := openGraph(t, "keras_cnn")
-	mouse := func(kind input.DispatchMouseEventType, x, y, wheel float64) {
-		event := input.DispatchMouseEventParams{Type: kind, X: x, Y: y, Button: input.MouseButtonLeft, ClickCount: 1, DeltaY: wheel}
+	mouse := func(kind input.DispatchMouseEventType, x, y float64) {
+		event := input.DispatchMouseEventParams{Type: kind, X: x, Y: y, Button: input.MouseButtonLeft, ClickCount: 1}
 		harness.Call(p, input.DispatchMouseEvent, event)
 	}
 	start := placeOf(p, "Relu")
-	mouse("mousePressed", start.X, start.Y, 0)
-	mouse("mouseMoved", start.X+50, start.Y-30, 0)
-	mouse("mouseReleased", start.X+50, start.Y-30, 0)
+	mouse("mousePressed", start.X, start.Y)
+	mouse("mouseMoved", start.X+50, start.Y-30)
+	mouse("mouseReleased", start.X+50, start.Y-30)
 	if at := placeOf(p, "Relu"); math.Hypot(at.X-start.X-50, at.Y-start.Y+30) > 1 || p.Text("#stage-voice") != "" {
 		t.Errorf("a drag moved %v to %v, and selected %q", start, at, p.Text("#stage-voice"))
 	}
-	mouse("mouseWheel", 500, 400, 400)
+	// The driver cannot send a wheel event whose deltaX is 0.
+	p.Run(`document.getElementById("stage").dispatchEvent(new WheelEvent("wheel", {deltaY: 400, clientX: 500, clientY: 400}))`)
 	p.WaitText(".zoom", "45%")
 	p.Wait(`!document.querySelector("#stage").textContent.includes("[-1, 256]")`)
 

@@ -1,5 +1,7 @@
 package picture
 
+import "slices"
+
 const cornerRadius = 4
 
 // frame draws an open scope, beneath the edges. Nested ones alternate in shade.
@@ -54,7 +56,9 @@ func (w *pen) card(b *Box, selected bool) {
 			w.rect(Rect{b.X + 3, b.Y + 3, b.Width - 6, b.Height}, cornerRadius, "bg", "edge")
 		}
 		mark := "op-" + b.Category.String()
-		if w.Zoom < textZoom && fill == "bg" {
+		if w.Zoom < textZoom && b.hasHit() {
+			fill, stroke = "hit", "warning"
+		} else if w.Zoom < textZoom && fill == "bg" && !b.Traced {
 			fill, stroke = mark, ""
 		}
 		w.rect(b.Rect, cornerRadius, fill, stroke)
@@ -81,6 +85,10 @@ func (w *pen) card(b *Box, selected bool) {
 			w.chip(b.chipRect(chip), chip)
 		}
 	}
+}
+
+func (b *Box) hasHit() bool {
+	return b.Hit || slices.ContainsFunc(b.Chips, func(c Chip) bool { return c.Hit })
 }
 
 func (b *Box) colors(selected bool) (fill, stroke string) {

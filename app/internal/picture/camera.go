@@ -7,6 +7,7 @@ type Camera struct {
 	X, Y          float64 // the point of the picture in that corner
 	Zoom          float64
 	Width, Height float64 // on screen
+	Covered       float64 // how much of its left side is hidden by something else
 }
 
 const (
@@ -55,37 +56,37 @@ func (c *Camera) Fit(r Rect) {
 	c.Center(float64(r.X)+float64(r.Width)/2, float64(r.Y)+float64(r.Height)/2)
 }
 
-// Begin shows all of p if it can be read that way, and else its start.
+// Begin shows all of p if it can be read that way, and else its start. Either lies at the top,
+// which leaves the room below for scopes to open in.
 func (c *Camera) Begin(p *Picture) {
 	const smallestForStart = 0.75
 	if c.Fit(p.Bounds()); c.Zoom >= labelZoom {
+		c.Y = -screenMargin / c.Zoom
 		return
 	}
 	c.Zoom = max(c.fitting(Rect{Width: p.Width}), smallestForStart)
-	start := p.Boxes[p.Start()]
+	start, margin := p.Boxes[p.Start()], screenMargin/c.Zoom
 	c.Center(float64(start.X+start.Width/2), 0)
-	c.Y = float64(start.Y) - screenMargin/c.Zoom
-	if spare := c.Width/c.Zoom - float64(p.Width); spare >= 0 {
-		c.X = -spare / 2
-	} else {
-		c.X = min(max(c.X, -screenMargin), screenMargin-spare)
-	}
+	atLeft, atRight := -margin, float64(p.Width)+margin-c.Width/c.Zoom
+	c.X, c.Y = min(max(c.X, min(atLeft, atRight)), max(atLeft, atRight)), float64(start.Y)-margin
 }
 
 // Show makes r readable. If it is near, the picture moves just far enough; else r comes to the middle.
 func (c *Camera) Show(r Rect) {
-	area := c.Area()
+	area, covered := c.Area(), int(c.Covered/c.Zoom)
+	area.X, area.Width = area.X+covered, area.Width-covered
 	if c.Zoom < chipZoom || !area.Grow(min(area.Width, area.Height)/4).Overlaps(r) {
 		if c.Zoom < labelZoom {
 			c.Zoom = 1
 		}
 		c.Center(float64(r.X+r.Width/2), float64(r.Y+r.Height/2))
+		c.Pan(c.Covered/2, 0)
 		return
 	}
 	if !area.Contains(r) {
 		r = r.Grow(3 * screenMargin)
-		c.X = min(max(c.X, float64(r.X+r.Width-area.Width)), float64(r.X+2*screenMargin))
-		c.Y = min(max(c.Y, float64(r.Y+r.Height-area.Height)), float64(r.Y))
+		c.X = float64(min(max(area.X, r.X+r.Width-area.Width), r.X+2*screenMargin) - covered)
+		c.Y = float64(min(max(area.Y, r.Y+r.Height-area.Height), r.Y))
 	}
 }
 

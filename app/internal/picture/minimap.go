@@ -1,7 +1,5 @@
 package picture
 
-import "slices"
-
 // Minimap draws the whole picture in a few pixels, with its hits and selection. A long, thin picture
 // is stretched to fill them, since it would otherwise be a line.
 func (p *Picture) Minimap(width, height, selected int, palette Palette) string {
@@ -56,7 +54,7 @@ func (b *Box) mapColor(selected bool) (color string, least int) {
 		return "hover", 1
 	case selected:
 		return "accent", 3
-	case b.Hit || slices.ContainsFunc(b.Chips, func(c Chip) bool { return c.Hit }):
+	case b.hasHit():
 		return "warning", 2
 	case b.Traced:
 		return "accent", 1

@@ -99,3 +99,11 @@ func TestShowMovesOnlyWhenItMust(t *testing.T) {
 		}
 	}
 }
+
+func TestShowKeepsClearOfWhatCoversTheScreen(t *testing.T) {
+	c := Camera{Zoom: 1, Width: 800, Height: 600, Covered: 300}
+	c.Show(Rect{220, 100, 200, 40})
+	if x, y := c.ToScreen(220, 100); x < c.Covered || y != 100 {
+		t.Errorf("the box is at %v, %v", x, y)
+	}
+}

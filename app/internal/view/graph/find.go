@@ -12,6 +12,9 @@ import (
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
+// finderWidth is how far the list of matches reaches into the stage, as in the stylesheet.
+const finderWidth = 304
+
 type findState struct {
 	typed   string
 	sheet   *sheet // that active counts in
@@ -35,7 +38,10 @@ func (t *tab) finder() g.Node {
 		*f = findState{typed: f.typed, sheet: t.sheet}
 	}
 	var tally, list g.Node
-	if strings.TrimSpace(f.typed) != "" {
+	if t.Covered = 0; strings.TrimSpace(f.typed) != "" {
+		if t.Width > 2*finderWidth {
+			t.Covered = finderWidth
+		}
 		tally, list = t.matches()
 	}
 	const label = "Find in the graph"

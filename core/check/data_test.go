@@ -12,10 +12,10 @@ import (
 )
 
 func TestMixedSavesAreToldFromDamage(t *testing.T) {
-	mixed := run(t, open(t, fixtures, "trouble/generated/mixed_steps/model"), "")
+	mixed := run(t, fixture(t, "trouble/generated/mixed_steps/model"), "")
 	expectWords(t, mixed.Verdict.Headline, "different saves")
 	expectWords(t, mixed.Findings[0].Message, "different saves")
-	flipped := run(t, open(t, fixtures, "trouble/generated/damaged_shards/flipped"), "")
+	flipped := run(t, fixture(t, "trouble/generated/damaged_shards/flipped"), "")
 	if said := flipped.Verdict.Headline + flipped.Findings[0].Message; strings.Contains(said, "different saves") {
 		t.Errorf("one flipped byte gives %q", said)
 	}
@@ -29,7 +29,7 @@ func states(report *check.Report) (all []check.State) {
 }
 
 func TestUnreadDataIsNeverAPass(t *testing.T) {
-	model := open(t, fixtures, "corpus/generated/non_finite/model")
+	model := fixture(t, "corpus/generated/non_finite/model")
 	checker, err := check.New(t.Context(), model)
 	if err != nil {
 		t.Fatal(err)
@@ -49,14 +49,14 @@ func TestUnreadDataIsNeverAPass(t *testing.T) {
 		t.Errorf("after the sweep: %v", states(late))
 	}
 
-	gap := run(t, open(t, fixtures, "trouble/generated/damaged_shards/gap"), "")
+	gap := run(t, fixture(t, "trouble/generated/damaged_shards/gap"), "")
 	if want := []check.State{check.Found, check.Partial, check.Partial, check.Partial}; !slices.Equal(states(gap), want) {
 		t.Errorf("with a shard missing: %v, want %v", states(gap), want)
 	}
 }
 
 func TestDamagedValuesAreNotCalledFinite(t *testing.T) {
-	flipped := run(t, open(t, fixtures, "trouble/generated/damaged_shards/flipped"), "")
+	flipped := run(t, fixture(t, "trouble/generated/damaged_shards/flipped"), "")
 	if want := []check.State{check.Passed, check.Found, check.Partial, check.Partial}; !slices.Equal(states(flipped), want) {
 		t.Errorf("with a wrong checksum: %v, want %v", states(flipped), want)
 	}
@@ -65,7 +65,7 @@ func TestDamagedValuesAreNotCalledFinite(t *testing.T) {
 func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := check.Run(ctx, open(t, fixtures, "corpus/generated/keras_mlp/model"), 0); !errors.Is(err, context.Canceled) {
+	if _, err := check.Run(ctx, fixture(t, "corpus/generated/keras_mlp/model"), 0); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/check"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/sweep"
+	"github.com/tfloupe/tfloupe/core/textproto"
 )
 
 var fixtures = os.DirFS("../../test/fixtures")
@@ -31,12 +32,22 @@ func readJSON(t *testing.T, name string, into any) {
 
 func open(t testing.TB, fsys fs.FS, name string) *core.Model {
 	t.Helper()
-	model, err := core.Open(fsys, name)
+	model, err := core.Opener{ConvertText: textproto.Convert}.Open(t.Context(), fsys, name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { model.Close() })
 	return model
+}
+
+// opened keeps each fixture open for all tests, since the disk is slow from WebAssembly.
+var opened = map[string]*core.Model{}
+
+func fixture(t testing.TB, name string) *core.Model {
+	t.Helper()
+	if opened[name] == nil {
+		opened[name] = open(t, fixtures, name)
+	}
+	return opened[name]
 }
 
 func release(t testing.TB, text string) (r ops.Release) {
@@ -96,7 +107,7 @@ func TestTroubleCases(t *testing.T) {
 			if i := slices.Index(c.Args, "--target"); i >= 0 {
 				target = c.Args[i+1]
 			}
-			report := run(t, open(t, fixtures, path.Join("trouble", c.Args[1])), target)
+			report := run(t, fixture(t, path.Join("trouble", c.Args[1])), target)
 			if status := min(report.Count(check.Error), 1); status != c.Status {
 				t.Errorf("status %d, want %d", status, c.Status)
 			}
@@ -132,7 +143,7 @@ func TestNoFalseAlarmInTheCorpus(t *testing.T) {
 	var manifest struct{ Cases []struct{ Name, Path string } }
 	readJSON(t, "corpus/manifest.json", &manifest)
 	for _, c := range manifest.Cases {
-		for _, f := range run(t, open(t, fixtures, "corpus/"+c.Path), "").Findings {
+		for _, f := range run(t, fixture(t, "corpus/"+c.Path), "").Findings {
 			if f.Severity != check.Info && f.Code != faulty[c.Name] {
 				t.Errorf("%s: %s %s: %s", c.Name, f.Code, f.Subject, f.Message)
 			}
@@ -153,7 +164,7 @@ func TestVerdictsAgreeWithRealLoads(t *testing.T) {
 	}
 	outcomes := map[string]map[string]int{}
 	for _, name := range record.Models {
-		model := open(t, fixtures, name)
+		model := fixture(t, name)
 		data := sweep.New(model.Checkpoint)
 		checker, err := check.New(t.Context(), model)
 		if err != nil || data.Run(t.Context()) != nil {

@@ -8,7 +8,7 @@ import (
 )
 
 func TestLambdaPayloadsAreShownAsText(t *testing.T) {
-	saved := run(t, open(t, fixtures, "trouble/generated/keras2_lambda/model"), "").Findings[0]
+	saved := run(t, fixture(t, "trouble/generated/keras2_lambda/model"), "").Findings[0]
 	if want := []string{"x", "network.py", "<lambda>"}; !slices.Equal(saved.Evidence, want) {
 		t.Errorf("the text is %q, want %q", saved.Evidence, want)
 	}

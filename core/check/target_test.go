@@ -10,14 +10,14 @@ import (
 var float = attr("T", "type: DT_FLOAT")
 
 func TestOldestRelease(t *testing.T) {
-	report := run(t, open(t, fixtures, "corpus/generated/keras_mlp/model"), "2.8")
+	report := run(t, fixture(t, "corpus/generated/keras_mlp/model"), "2.8")
 	if report.Oldest.String() != "2.15" || report.Verdict.Headline != "Will not load in TensorFlow 2.8" {
 		t.Errorf("the oldest release is %v, and the verdict %q", report.Oldest, report.Verdict.Headline)
 	}
 	expectWords(t, report.Verdict.Releases, "is 2.15", "should load from 2.10 on")
 	expectWords(t, report.Findings[0].Message, "Load with 2.10 or later")
 
-	custom := run(t, open(t, fixtures, "trouble/generated/text_op/model"), "2.19")
+	custom := run(t, fixture(t, "trouble/generated/text_op/model"), "2.19")
 	if custom.Oldest != 0 {
 		t.Errorf("%v is said to have an op of TensorFlow Text", custom.Oldest)
 	}

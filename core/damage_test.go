@@ -44,6 +44,14 @@ func TestDamageStaysLocal(t *testing.T) {
 	}
 }
 
+func TestAReportOfDamageIsTheSameWhereverTheModelLies(t *testing.T) {
+	files := copyOf(t, trouble+"lone_files/keys", "a").with(copyOf(t, trouble+"lone_files/keys", "b"))
+	first, second := reportOf(t, mustOpen(t, command, files.fs(), "a")), reportOf(t, mustOpen(t, command, files.fs(), "b"))
+	if first != second || !strings.Contains(first, `"model.ckpt-10`+shard+" is missing") {
+		t.Errorf("got %s and %s", first, second)
+	}
+}
+
 // withEntry zips the files and one more entry, whose header may lie.
 func withEntry(files tree, header zip.FileHeader, stored string) string {
 	var packed strings.Builder

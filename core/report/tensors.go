@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"github.com/tfloupe/tfloupe/core/checkpoint"
+	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -28,7 +29,10 @@ func (r tensorRecord) explained(err error) tensorRecord {
 	if err != nil {
 		r.Head, r.Stats = nil, nil
 		if !errors.Is(err, tensor.ErrOpaque) {
-			r.Problem = err.Error()
+			// A report does not depend on where the model lies.
+			problem := *fault.From("The tensor", err)
+			problem.File = path.Base(problem.File)
+			r.Problem = problem.Error()
 		}
 	}
 	return r

@@ -11,13 +11,15 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/textproto"
 )
 
 const corpus = "../../test/fixtures/corpus/generated/"
 
 func open(t *testing.T, name string) *core.Model {
 	t.Helper()
-	model, err := core.Open(os.DirFS(path.Dir(name)), path.Base(name))
+	opener := core.Opener{ConvertText: textproto.Convert} // WebAssembly has no default
+	model, err := opener.Open(t.Context(), os.DirFS(path.Dir(name)), path.Base(name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,6 +85,7 @@ func TestOnlyDecodedStringsAreImages(t *testing.T) {
 func TestCodeSays(t *testing.T) {
 	const tf1, tf2 = "testdata/tf1", "testdata/tf2"
 	composite1, composite2 := corpus+"inputs_composite_tf1/model", corpus+"inputs_composite_tf2/model"
+	opened := map[string]*core.Model{}
 	defaults, frozen := corpus+"inputs_defaults/model", corpus+"frozen_graph/frozen.pb"
 	for _, test := range []struct {
 		model, signature string
@@ -125,7 +128,10 @@ func TestCodeSays(t *testing.T) {
 		{frozen + "txt", "", Python, "text_format.Parse"},
 		{frozen + "txt", "", C, "error: is a text graph"},
 	} {
-		code, err := Code(t.Context(), open(t, test.model), test.kind, Options{Signature: test.signature})
+		if opened[test.model] == nil {
+			opened[test.model] = open(t, test.model)
+		}
+		code, err := Code(t.Context(), opened[test.model], test.kind, Options{Signature: test.signature})
 		want, isRefusal := strings.CutPrefix(test.want, "error: ")
 		if err != nil {
 			code = err.Error()

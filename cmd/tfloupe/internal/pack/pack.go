@@ -2,8 +2,9 @@
 // alone makes of it. public/unpack.js restores it.
 //
 // Go's code repeats a few runs of instructions with ever different operands, which cut gzip's
-// matches short. So each instruction becomes a one-byte code, and the operands of each code go to a
-// stream of their own. The result is gzip of: a line of JSON (the header), the codes, the streams.
+// matches short. So each instruction, or common run of them, becomes a one-byte code, and the
+// operands of each code go to a stream of their own.
+// The result is gzip of: a line of JSON (the header), the codes, the streams.
 package pack
 
 import (
@@ -15,6 +16,8 @@ import (
 	"errors"
 	"fmt"
 )
+
+const maxCodes = 256
 
 // An operand says what a code takes from its stream.
 type operand int
@@ -46,9 +49,10 @@ type header struct {
 
 type packer struct {
 	reader
-	codes []*code
-	known map[codeKey]*code
-	steps []byte
+	codes  []*code
+	known  map[codeKey]*code
+	steps  []byte   // indices of codes
+	values [][]byte // the operands of the steps that have one
 }
 
 type codeKey struct {
@@ -76,12 +80,14 @@ func Program(module []byte) (packed []byte, err error) {
 		p.function()
 	}
 	p.put(nil, literal, 0, module[end:])
-	if len(p.codes) > 256 {
+	if len(p.codes) > maxCodes {
 		return nil, errors.New("cannot pack the WebAssembly: it needs more than 256 codes")
 	}
+	p.fuse()
+	p.fillStreams()
 
 	var out bytes.Buffer
-	compressed := gzip.NewWriter(&out)
+	compressed, _ := gzip.NewWriterLevel(&out, gzip.BestCompression-1) // the best is much slower, and gains little
 	err = json.NewEncoder(compressed).Encode(header{len(module), fmt.Sprintf("%x", sha256.Sum256(module)), len(p.steps), p.codes})
 	_, _ = compressed.Write(p.steps) // Close reports any error
 	for _, c := range p.codes {
@@ -107,7 +113,22 @@ func (p *packer) put(prefix []byte, form operand, kind byte, value []byte) {
 		p.known[key], p.codes = c, append(p.codes, c)
 	}
 	p.steps = append(p.steps, c.index)
-	switch form {
+	if form != none {
+		p.values = append(p.values, value)
+	}
+}
+
+func (p *packer) fillStreams() {
+	for _, step := range p.steps {
+		if c := p.codes[step]; c.Operand != none {
+			c.add(p.values[0])
+			p.values = p.values[1:]
+		}
+	}
+}
+
+func (c *code) add(value []byte) {
+	switch c.Operand {
 	case nearby:
 		for i, b := range value {
 			c.stream, c.last[i] = append(c.stream, b-c.last[i]), b

@@ -33,17 +33,17 @@ const None = -1
 // A Box is a node, or a scope of nodes.
 type Box struct {
 	Rect
-	ID       int    // the same in every picture of one graph; for a node, its index
-	Parent   int    // the index of the open scope around it, or None
-	Kind     Kind   `json:",omitzero"`
+	ID       int // the same in every picture of one graph; for a node, its index
+	Parent   int // the index of the open scope around it, or None
+	Kind     Kind
 	Name     string // in full
 	Title    string
 	Note     string
 	Category ops.Category
-	Chips    []Chip `json:",omitzero"`
+	Chips    []Chip
 	Labels   []Label
-	Hit      bool `json:",omitzero"` // it is, or hides, something that was searched for
-	Traced   bool `json:",omitzero"`
+	Hit      bool // it is, or hides, something that was searched for
+	Traced   bool
 }
 
 // IsScope says whether the box can be opened or closed.
@@ -66,7 +66,7 @@ type Chip struct {
 	X, Y, Width int // from the box's top left corner
 	Kind        ChipKind
 	Text        string
-	Hit         bool `json:",omitzero"`
+	Hit         bool
 }
 
 // A Label is the shape of an output, written below its box.
@@ -79,8 +79,8 @@ type Label struct {
 type Edge struct {
 	From, To int   // indices of boxes
 	Points   []int // x and y in turn
-	Control  bool  `json:",omitzero"`
-	Traced   bool  `json:",omitzero"`
+	Control  bool
+	Traced   bool
 }
 
 // A Rect is an area of the picture, in pixels at full size.

@@ -152,9 +152,12 @@ func (s *server) observer(id int, name string) func(progress.Update) {
 	if Urgent[name] {
 		pacer.turn = progressInterval
 	}
+	lastPercent, lastStage := -1, ""
 	return func(update progress.Update) {
-		if pacer.pace() && time.Since(reported) >= progressInterval {
-			reported = time.Now()
+		// Each report makes the page render, so one that would not move its percentage is left out.
+		percent := int(100 * float64(update.Done) / float64(max(1, update.Total)))
+		if pacer.pace() && time.Since(reported) >= progressInterval && (percent != lastPercent || update.Stage != lastStage) {
+			reported, lastPercent, lastStage = time.Now(), percent, update.Stage
 			s.port.Call("postMessage", object{"type": progressMessage, "id": id, "stage": update.Stage, "done": update.Done, "total": update.Total})
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/internal/table"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/textproto"
 )
 
 // Fixtures is test/fixtures, for the tests of a package directly below core.
@@ -25,7 +26,7 @@ func Fixtures() fs.FS { return os.DirFS(filepath.Join("..", "..", "test", "fixtu
 // Open opens a path among the Fixtures until the test ends.
 func Open(t testing.TB, path string) *core.Model {
 	t.Helper()
-	model, err := core.Open(Fixtures(), path)
+	model, err := core.Opener{ConvertText: textproto.Convert}.Open(t.Context(), Fixtures(), path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -33,7 +33,9 @@ release: build
 bench: chromium
 	cd test && go run ./bench $(if $(MODELS),-models '$(abspath $(MODELS))') $(ARGS)
 
-test: chromium lint test-native test-wasm test-browser
+# The browser tests run alone, because one of them rewrites the site that the command embeds.
+test: chromium lint test-native test-wasm
+	$(MAKE) test-browser
 
 lint: $(filter /%,$(LINTER))
 	go vet ./...

@@ -236,6 +236,21 @@ func (l *linker) fromObject(ref Ref) bool {
 		l.fromNode(NodeRef("", object.Node))
 	default:
 		l.fromTableOrAsset(ref.Object())
+		var own []*link.Variable // as a layer has
+		for _, child := range object.Children {
+			if variable := l.table.ByObject(child.Object); variable != nil {
+				own = append(own, variable)
+			}
+		}
+		for _, stop := range []int{stopSignature, stopNode} {
+			if l.stops[stop].Ref.IsZero() && l.Meta != nil && object.Kind == objects.KindObject {
+				l.stops[stop].Text = "None that is recorded"
+			}
+		}
+		l.variables(own)
+		if len(own) > 1 {
+			l.nameReaderOf(own[0])
+		}
 	}
 	return true
 }

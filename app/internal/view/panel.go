@@ -125,7 +125,7 @@ func (p *Page) linked() g.Node {
 		return g.Iff(links.Err != nil, func() g.Node { return h.Section(Failure(links.Err)) })
 	}
 	return Section("Linked", Muted("In tab"), h.Ol(h.Class("stops"), g.Map(links.Value, func(stop query.Stop) g.Node {
-		text, tab := g.Node(h.Span(h.Class("stop-text"), h.Title(shown(stop.Text)), Text(stop.Text))), findTab(stop.Tab)
+		text, tab := h.Span(h.Class("stop-text"), h.Title(shown(stop.Text)), Text(stop.Text)), findTab(stop.Tab)
 		if stop.IsName {
 			text = Name(stop.Text)
 		}

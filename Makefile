@@ -11,7 +11,7 @@ SITEBUILD = go run ./cmd/tfloupe/internal/sitebuild
 WASM = GOOS=js GOARCH=wasm
 WASM_PACKAGES = ./core/... ./app/... ./wasm/...
 
-.PHONY: build site run install release bench test lint test-native test-wasm test-browser test-firefox chromium clean
+.PHONY: build site run install release bench test lint test-native test-wasm test-browser test-axe test-firefox chromium clean
 
 build:
 	$(SITEBUILD) -embed cmd/tfloupe/site
@@ -55,6 +55,9 @@ test-wasm: chromium
 
 test-browser: chromium
 	cd test && go test -count=1 ./...
+
+test-axe: chromium
+	cd test && go run ./axe '$(abspath $(AXE))'
 
 test-firefox:
 	cd test && go run ./firefox

@@ -143,7 +143,7 @@ func isUpkeepOp(def *ops.Def, op string) bool {
 
 var (
 	upkeepScopes  = []string{"gradients", "gradient_tape", "save", "report_uninitialized_variables", "report_uninitialized_resources", "Initializer", "zero_fraction"}
-	scoringScopes = []string{"loss", "losses", "cost", "metrics", "accuracy", "cross_entropy", "xentropy", "total_loss", "mean_squared_error"}
+	scoringScopes = []string{"loss", "losses", "cost", "metrics", "accuracy", "cross_entropy", "xentropy", "total_loss", "mean_squared_error", "psnr", "PSNR", "ssim", "SSIM"}
 )
 
 // hasScope reports whether a part of a name, without any "_1", is among the given ones.

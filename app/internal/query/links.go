@@ -318,6 +318,10 @@ func (l *linker) nameReaderOf(variable *link.Variable) {
 	if l.Meta == nil {
 		return
 	}
+	// Keras 3's second copy of a weight stands for the one that the graph runs with.
+	if i := slices.IndexFunc(l.table.Variables, func(other *link.Variable) bool { return other.Twin == variable }); i >= 0 {
+		variable = l.table.Variables[i]
+	}
 	readers := l.table.Readers(variable)
 	for _, signature := range l.Meta.PublicSignatures() {
 		for _, reader := range readers {

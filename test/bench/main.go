@@ -28,6 +28,7 @@ func main() {
 	folder := flag.String("models", "", "a `folder` with a folder for each model; the default is to make some")
 	only := flag.String("only", "", "measure only these `models`, separated by commas")
 	runs := flag.Int("runs", 3, "how often to measure each; the median is printed")
+	inARow := flag.Bool("in-a-row", false, "instead, open each model twenty times in one tab and print the memory")
 	flag.Parse()
 
 	harness.Script(func(t harness.T) {
@@ -53,8 +54,14 @@ func main() {
 			t.Fatalf("there is no such model")
 		}
 
-		printHead()
 		address := harness.Host(t, harness.Site(t)).URL
+		if *inARow {
+			for _, model := range models {
+				fmt.Printf("%s, MB after each opening: %.0f\n", filepath.Base(strings.TrimSuffix(model, "/model")), reopen(t, address, model))
+			}
+			return
+		}
+		printHead()
 		for _, model := range models {
 			results := make([]figures, max(1, *runs))
 			for i := range results {

@@ -69,6 +69,23 @@ func measure(t harness.T, address, model string) figures {
 	return result
 }
 
+// reopen gives the page's memory after each of twenty openings of a model.
+func reopen(t harness.T, address, model string) (megabytes []float64) {
+	p := harness.NewPage(t)
+	defer p.Close()
+	p.Visit(address + "#tab=graph")
+	for range 20 {
+		p.Run(`performance.clearMarks("tfloupe:graph")`)
+		p.Choose(model)
+		p.WaitMark("tfloupe:graph")
+		p.Settle(rest)
+		now := figures{}
+		now.noteMemory(p, idleMemory, "VmRSS:")
+		megabytes = append(megabytes, now[idleMemory])
+	}
+	return megabytes
+}
+
 // timed is the milliseconds from the event that act causes to the time that a promise gives.
 func timed(p *harness.Page, event, promise string, act func()) float64 {
 	p.Settle(rest)

@@ -131,11 +131,14 @@ func (s *stage) isStale() bool {
 
 func (s *stage) draw() {
 	const reserve = 400 // on screen, on each side
-	v, isNew := s.Viewer, s.drawn.picture != s.Viewer.Picture
+	v, last := s.Viewer, s.drawn
 	s.drawn = drawn{v.Picture, v.Selected(), v.Area().Grow(int(reserve / v.Zoom)).Within(v.Picture.Extent()), v.Zoom}
 	s.layer.Set("innerHTML", v.Picture.SVG(picture.Shot{Area: s.drawn.area, Zoom: v.Zoom, Selected: s.drawn.selected, Palette: s.palette}))
-	if isNew {
-		browser.Mark("tfloupe:graph")
+	if last.picture == v.Picture {
+		return
+	}
+	browser.Mark("tfloupe:graph")
+	if last.zoom != v.Zoom {
 		s.OnMoved() // the toolbar shows the zoom, which the first picture sets
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -46,7 +47,7 @@ func (d *diffCommand) Run(c *console) error {
 		return errFound
 	}
 	// Values that could not be read must not pass for equal ones.
-	if unreadable := append(summary.Tensors.Unreadable, summary.Constants.Unreadable...); len(unreadable) > 0 {
+	if unreadable := slices.Concat(summary.Tensors.Unreadable, summary.Constants.Unreadable); len(unreadable) > 0 {
 		return fmt.Errorf("the values of %s could not be compared: %s", plain.Count(len(unreadable), "tensor"), unreadable[0].Problem)
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -115,7 +114,7 @@ func nonFiniteFinding(stored *checkpoint.Entry, found tensor.NonFinite) Finding 
 
 func duplicatesFinding(entries []checkpoint.Entry, group []int) Finding {
 	first := &entries[group[0]]
-	others := quote(strings.TrimSuffix(entries[group[1]].Key, "/.ATTRIBUTES/VARIABLE_VALUE"))
+	others := quote(checkpoint.ShortKey(entries[group[1]].Key))
 	if len(group) > 2 {
 		others += " and " + plain.Count(len(group)-2, "more key")
 	}

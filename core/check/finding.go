@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
-	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/internal/prose"
 )
 
 // Severity says how much a Finding matters.
@@ -120,13 +120,4 @@ func arrange(findings []Finding) []Finding {
 func quote(text string) string { return `"` + text + `"` }
 
 // series joins items as a sentence does, and counts those past the third.
-func series(items []string) string {
-	const most = 3
-	if len(items) > most+1 {
-		items = append(items[:most:most], plain.Number(len(items)-most)+" more")
-	}
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
-}
+func series(items []string) string { return prose.Series(items, 3) }

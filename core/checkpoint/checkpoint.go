@@ -22,6 +22,12 @@ import (
 // ObjectGraphKey is the key under which a TF2 checkpoint keeps its object graph.
 const ObjectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH"
 
+// ValueSuffix ends the key of every TF2 variable.
+const ValueSuffix = "/.ATTRIBUTES/VARIABLE_VALUE"
+
+// ShortKey is a key without ValueSuffix, as lists show it.
+func ShortKey(key string) string { return strings.TrimSuffix(key, ValueSuffix) }
+
 // A Checkpoint is safe for concurrent use. Callers must not change its fields.
 type Checkpoint struct {
 	Prefix    string // the path of its files without their endings

@@ -1,12 +1,6 @@
 package diff
 
-import (
-	"strings"
-
-	"github.com/tfloupe/tfloupe/core/inventory"
-)
-
-func shortKey(key string) string { return strings.TrimSuffix(key, inventory.ValueSuffix) }
+import "strings"
 
 func scopeOf(path string) string { return path[:max(0, strings.LastIndexByte(path, '/'))] }
 

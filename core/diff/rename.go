@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
@@ -40,7 +41,7 @@ func findRenames(ctx context.Context, tensors []Tensor) error {
 		if kinds[kind] == 0 {
 			kinds[kind] = len(kinds) + 1
 		}
-		c := &candidate{Tensor: t, name: shortKey(t.Key), kind: kinds[kind]}
+		c := &candidate{Tensor: t, name: checkpoint.ShortKey(t.Key), kind: kinds[kind]}
 		if t.B != nil {
 			c.side = 1
 		}

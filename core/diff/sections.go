@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -158,13 +159,13 @@ func groupTensors(tensors []Tensor) []*Group {
 		case t.inBoth():
 			continue
 		case t.Partner != nil && t.B != nil && a.isLike(b):
-			from, to = patterns(shortKey(t.Partner.Key), shortKey(t.Key))
+			from, to = patterns(checkpoint.ShortKey(t.Partner.Key), checkpoint.ShortKey(t.Key))
 		case t.Partner != nil || !t.isOptimizer():
 			continue
 		case t.A != nil:
-			from = slotPattern(shortKey(t.Key))
+			from = slotPattern(checkpoint.ShortKey(t.Key))
 		default:
-			to = slotPattern(shortKey(t.Key))
+			to = slotPattern(checkpoint.ShortKey(t.Key))
 		}
 		group := byPattern[[2]string{from, to}]
 		if group == nil {

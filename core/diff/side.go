@@ -89,7 +89,7 @@ func (s *side) readGraph(table *link.Table) {
 
 func roleOf(key string, isOptimizer bool) role {
 	switch {
-	case key == "save_counter"+inventory.ValueSuffix || strings.HasSuffix(key, "/.ATTRIBUTES/OBJECT_CONFIG_JSON"):
+	case key == "save_counter"+checkpoint.ValueSuffix || strings.HasSuffix(key, "/.ATTRIBUTES/OBJECT_CONFIG_JSON"):
 		return roleBookkeeping
 	case isOptimizer || key == "global_step" || strings.HasPrefix(key, metricsScope):
 		return roleOptimizer

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/internal/prose"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -191,13 +192,4 @@ func (s *Signature) brokenPorts() string {
 }
 
 // list joins phrases as a sentence does, and counts those past the first few.
-func list(phrases []string) string {
-	const maxPhrases = 6
-	if len(phrases) > maxPhrases {
-		phrases = append(phrases[:maxPhrases-1:maxPhrases-1], plain.Number(len(phrases)-maxPhrases+1)+" more")
-	}
-	if last := len(phrases) - 1; last > 0 {
-		return strings.Join(phrases[:last], ", ") + " and " + phrases[last]
-	}
-	return strings.Join(phrases, "")
-}
+func list(phrases []string) string { return prose.Series(phrases, 5) }

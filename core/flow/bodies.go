@@ -52,7 +52,7 @@ func (g *Graph) Open(ctx context.Context, node int, body graph.Call) (*Graph, er
 	if function == nil || drawn.Kind != Op {
 		return nil, fmt.Errorf("node %q does not open a function %q", drawn.Name, body.Function)
 	}
-	if g.IsStored {
+	if g.isStored {
 		return Stored(ctx, g.links, &function.Body)
 	}
 	binding := inline.Bind(g.Body.Graph(), drawn.Origin.Node, body)

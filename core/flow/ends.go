@@ -51,20 +51,6 @@ func Named(g *graph.Graph, names []string) ([]End, error) {
 	return ends, nil
 }
 
-// OfSignature is the computation of a signature of the table's meta graph. It fails only if ctx ends.
-func OfSignature(ctx context.Context, links *link.Table, signature *savedmodel.Signature) (*Graph, error) {
-	return Between(ctx, links, Ends(signature.Inputs), Ends(signature.Outputs))
-}
-
-// OfOutputs is the computation of the named top-level nodes or tensors. Its inputs are the placeholders that they need.
-func OfOutputs(ctx context.Context, links *link.Table, names []string) (*Graph, error) {
-	outputs, err := Named(links.MetaGraph.Graph, names)
-	if err != nil {
-		return nil, err
-	}
-	return Between(ctx, links, nil, outputs)
-}
-
 // Between is the computation of some outputs, cut off at the inputs. It fails only if ctx ends.
 func Between(ctx context.Context, links *link.Table, inputs, outputs []End) (*Graph, error) {
 	g := links.MetaGraph.Graph

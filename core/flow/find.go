@@ -59,21 +59,6 @@ func (g *Graph) listSpots() map[link.Place]Spot {
 	return spots
 }
 
-// Readers lists the chips and nodes that are a variable.
-func (g *Graph) Readers(variable *link.Variable) (spots []Spot) {
-	for position := range g.Nodes {
-		if g.Nodes[position].Variable == variable {
-			spots = append(spots, Spot{position, -1, true})
-		}
-		for i := range g.Nodes[position].Chips {
-			if g.Nodes[position].Chips[i].Variable == variable {
-				spots = append(spots, Spot{position, i, true})
-			}
-		}
-	}
-	return spots
-}
-
 // A Step opens one of the Bodies of a node.
 type Step struct {
 	Node int

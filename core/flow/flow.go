@@ -14,19 +14,18 @@ import (
 
 // A Graph is safe for concurrent use. Callers must not change its fields.
 type Graph struct {
-	Nodes    []Node      // in a computation, each after its data inputs, but for the edges that close a loop
-	Body     *graph.Body // the top level, or the function that is shown
-	IsStored bool
-	Inlined  int // how many calls were replaced by their functions
-	Stopped  int // how many stay as nodes, because they are recursive or multiply past a limit
+	Nodes   []Node      // in a computation, each after its data inputs, but for the edges that close a loop
+	Body    *graph.Body // the top level, or the function that is shown
+	Inlined int         // how many calls were replaced by their functions
+	Stopped int         // how many stay as nodes, because they are recursive or multiply past a limit
 
+	isStored bool
 	links    *link.Table
 	flat     *inline.Graph
 	drawn    []int32 // for each node of flat, its position in Nodes or -1
 	bound    map[int32]Chip
 	declared map[inline.Input]tensor.Shape // by a signature
 	shapes   func() *shapes.Table
-	users    func() [][]int32
 	spots    func() map[link.Place]Spot
 }
 
@@ -109,7 +108,7 @@ func newGraph(links *link.Table, flat *inline.Graph) *Graph {
 		g.drawn[id] = -1
 	}
 	g.shapes = sync.OnceValue(func() *shapes.Table { return shapes.OfFlat(flat) })
-	g.users, g.spots = sync.OnceValue(g.listUsers), sync.OnceValue(g.listSpots)
+	g.spots = sync.OnceValue(g.listSpots)
 	return g
 }
 
@@ -121,7 +120,7 @@ func (g *Graph) Carries(edge Edge) shapes.Fact {
 	fact := g.shapes().Output(int(edge.tensor.Node), int(edge.tensor.Output))
 	// A conflict belongs on the edge even if nodes that are not drawn lie between.
 	if g.Nodes[edge.From].id != edge.tensor.Node {
-		if source := g.Produces(int(edge.From), int(edge.Output)); source.Conflict {
+		if source := g.produces(int(edge.From), int(edge.Output)); source.Conflict {
 			return source
 		}
 	}
@@ -131,8 +130,8 @@ func (g *Graph) Carries(edge Edge) shapes.Fact {
 	return fact
 }
 
-// Produces describes an output of a node.
-func (g *Graph) Produces(node, output int) shapes.Fact {
+// produces describes an output of a node.
+func (g *Graph) produces(node, output int) shapes.Fact {
 	return g.shapes().Output(int(g.Nodes[node].id), output)
 }
 

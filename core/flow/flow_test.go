@@ -31,11 +31,33 @@ func linked(model *core.Model) *link.Table {
 }
 
 func ofOutputs(model *core.Model, outputs ...string) *flow.Graph {
-	return must(flow.OfOutputs(context.Background(), linked(model), outputs))
+	return must(flow.Between(context.Background(), linked(model), nil, must(flow.Named(model.Main().Graph, outputs))))
 }
 
 func ofSignature(model *core.Model, key string) *flow.Graph {
-	return must(flow.OfSignature(context.Background(), linked(model), model.Main().Signature(key)))
+	signature := model.Main().Signature(key)
+	return must(flow.Between(context.Background(), linked(model), flow.Ends(signature.Inputs), flow.Ends(signature.Outputs)))
+}
+
+// upstream marks, by position, the given nodes and all that feed them.
+func upstream(g *flow.Graph, pending ...int) []bool {
+	marked := make([]bool, len(g.Nodes))
+	for pending = slices.Clone(pending); len(pending) > 0; pending = pending[1:] {
+		if node := pending[0]; !marked[node] {
+			marked[node] = true
+			for _, edge := range g.Nodes[node].Inputs {
+				pending = append(pending, int(edge.From))
+			}
+		}
+	}
+	return marked
+}
+
+// shows reports whether a variable is drawn, as a node or as a chip.
+func shows(g *flow.Graph, variable *link.Variable) bool {
+	return slices.ContainsFunc(g.Nodes, func(node flow.Node) bool {
+		return node.Variable == variable || slices.ContainsFunc(node.Chips, func(chip flow.Chip) bool { return chip.Variable == variable })
+	})
 }
 
 // lines spells each node with its edges, [chips] and missing? inputs.
@@ -80,11 +102,11 @@ func TestEveryFixtureIsWellFormed(t *testing.T) {
 	for _, path := range graphtest.Files(t) {
 		links := linked(bundletest.Open(t, path))
 		for _, signature := range links.MetaGraph.PublicSignatures() {
-			top := must(flow.OfSignature(t.Context(), links, signature))
+			top := must(flow.Between(t.Context(), links, flow.Ends(signature.Inputs), flow.Ends(signature.Outputs)))
 			eachGraph(top, func(g *flow.Graph) { checkComputation(t, path, g) })
 			var shown []*link.Variable
 			for _, variable := range links.Variables {
-				if top.Readers(variable) != nil {
+				if shows(top, variable) {
 					shown = append(shown, variable)
 				}
 			}
@@ -144,7 +166,7 @@ func TestMarkedOutputsAndSideEffectsStay(t *testing.T) {
 	expect(t, []string{
 		"input:x", "product input:x ^bump [w]", "middle product", "end middle lost:1?", "bump input:x [w]", "output:end end", "output:middle middle",
 	}, lines(ofOutputs(model, "end", "middle:0")))
-	if _, err := flow.OfOutputs(t.Context(), linked(model), []string{"absent"}); err == nil {
+	if _, err := flow.Named(model.Main().Graph, []string{"absent"}); err == nil {
 		t.Error("an output that does not exist is accepted")
 	}
 }
@@ -199,14 +221,14 @@ func TestHiddenNodesAreFoundAtWhatStandsForThem(t *testing.T) {
 	}
 }
 
-func TestTraceGoesAroundLoops(t *testing.T) {
+func TestLoopsStayCycles(t *testing.T) {
 	g := ofOutputs(bundletest.Open(t, "corpus/generated/control_flow_tf1/graph.pb"), "y")
 	at := func(name string) int {
 		return slices.IndexFunc(g.Nodes, func(n flow.Node) bool { return n.Name == name })
 	}
 	merge, next, exit := at("outer/Merge_1"), at("outer/NextIteration_1"), at("outer/Exit_1")
-	up, down := g.Upstream(merge), g.Downstream(merge)
-	expect(t, []bool{true, true, false, false, true, true}, []bool{up[at("input:x")], up[next], up[exit], down[at("input:x")], down[next], down[exit]})
+	up := upstream(g, merge)
+	expect(t, []bool{true, true, false, false, true, true}, []bool{up[at("input:x")], up[next], up[exit], upstream(g, at("input:x"))[merge], upstream(g, next)[merge], upstream(g, exit)[merge]})
 }
 
 func TestRecursionAndCyclesEnd(t *testing.T) {
@@ -229,7 +251,7 @@ func TestExponentialInliningStops(t *testing.T) {
 		text += fmt.Sprintf("def f%d(v) b:out0:0\na = f%[2]d(v)\nb = f%[2]d(a:out0:0)\nidle = AddN(%s)\n", i, i+1, strings.Repeat("v,", 200))
 	}
 	g := ofOutputs(graphtest.Parse(t, text+"def f60(v) n:y:0\nn = Neg(v)"), "y")
-	if g.Stopped == 0 || len(g.Nodes) > 1<<20 || !g.Upstream(len(g.Nodes) - 1)[0] || g.Nodes[0].Key != "x" {
+	if g.Stopped == 0 || len(g.Nodes) > 1<<20 || !upstream(g, len(g.Nodes)-1)[0] || g.Nodes[0].Key != "x" {
 		t.Errorf("%d nodes, with %d calls left", len(g.Nodes), g.Stopped)
 	}
 }
@@ -246,7 +268,7 @@ func TestLongChain(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := flow.OfOutputs(ctx, linked(model), []string{"n20000"}); !errors.Is(err, context.Canceled) {
+	if _, err := flow.Between(ctx, linked(model), nil, []flow.End{{Key: "y", Tensor: "n20000"}}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled search gives %v", err)
 	}
 }
@@ -287,23 +309,5 @@ func TestGuesses(t *testing.T) {
 			}
 		}
 		expect(t, want, fmt.Sprint(inputs, guesses.LikelyOutputs()))
-	}
-}
-
-func TestXlaModule(t *testing.T) {
-	g := ofSignature(bundletest.Open(t, "corpus/generated/xla_call_module/model"), "serving_default")
-	node := g.Nodes[1].Origin.Node
-	expect(t, &flow.XlaModule{Size: 358, Producer: "StableHLO_v0.9.0", Platforms: []string{"CPU"}, Ops: []string{"dot"}}, flow.XlaModuleOf(node))
-
-	var damaged strings.Builder
-	module := node.Attr("module").Text()
-	for at := range len(module) {
-		for _, variant := range []string{module[:at], module[:at] + "\x00" + module[at+1:], module[:at] + "\xff" + module[at+1:]} {
-			fmt.Fprintf(&damaged, "n = XlaCallModule() | module=s:'%s'\n", strings.ReplaceAll(fmt.Sprintf("% x", "\x00"+variant)[2:], " ", `\x`))
-		}
-	}
-	nodes := graphtest.Parse(t, damaged.String()).Main().Graph.Nodes
-	for i := range nodes {
-		expect(t, int64(len(nodes[i].Attr("module").Text())), flow.XlaModuleOf(&nodes[i]).Size)
 	}
 }

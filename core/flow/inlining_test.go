@@ -90,7 +90,7 @@ func compareOutputs(t graphtest.Failer, g *flow.Graph, outputs []flow.End) {
 			t.Fatalf("%s is another expression in %q", output.Key, lines(g))
 		}
 	}
-	for i, isNeeded := range g.Upstream(ports...) {
+	for i, isNeeded := range upstream(g, ports...) {
 		if !isNeeded && g.Nodes[i].Kind != flow.Input {
 			t.Fatalf("nothing needs %s in %q", g.Nodes[i].Name, lines(g))
 		}

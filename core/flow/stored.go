@@ -16,7 +16,7 @@ func Stored(ctx context.Context, links *link.Table, body *graph.Body) (*Graph, e
 		return nil, err
 	}
 	g := newGraph(links, flat)
-	g.IsStored, g.Nodes = true, make([]Node, 0, len(flat.Nodes)+len(flat.Roots))
+	g.isStored, g.Nodes = true, make([]Node, 0, len(flat.Nodes)+len(flat.Roots))
 	names, edges := make(inline.Names, len(flat.Nodes)), make([]Edge, 0, len(flat.Inputs)+len(flat.Roots))
 	connect := func(node *Node, inputs []inline.Input, spelled []string) {
 		first := len(edges)

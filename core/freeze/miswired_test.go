@@ -56,7 +56,7 @@ func TestMiswiredGraphsAreDrawnAndFrozenOrRefused(t *testing.T) {
 			explore(ctx, must(flow.Stored(ctx, links, body)), 0)
 		}
 		for _, output := range []string{"a", "b", "c/restore_all"} {
-			explore(ctx, must(flow.OfOutputs(ctx, links, []string{output})), 2)
+			explore(ctx, must(flow.Between(ctx, links, nil, must(flow.Named(links.MetaGraph.Graph, []string{output})))), 2)
 			results := []writable{must(freeze.Prune(model.Main(), []string{output}))}
 			if frozen, err := freeze.Freeze(ctx, model, model.Main(), freeze.Options{Outputs: []string{output}}); err == nil {
 				results = append(results, frozen)
@@ -73,7 +73,6 @@ func TestMiswiredGraphsAreDrawnAndFrozenOrRefused(t *testing.T) {
 func explore(ctx context.Context, g *flow.Graph, depth int) {
 	for i, node := range g.Nodes {
 		g.Find(node.Origin.Place())
-		g.Users(i)
 		for _, edge := range node.Inputs {
 			g.Carries(edge)
 		}

@@ -183,6 +183,11 @@ func (a Attr) Texts() []string {
 // Text returns the attribute's string.
 func (a Attr) Text() string { return first(a.Texts()) }
 
+// TextSize is the length of Text, which it does not read: a compiled program can hold gigabytes.
+func (a Attr) TextSize() int64 {
+	return first(messages(a, AttrString, func(r wire.Reader) int64 { return r.Message().Size() }))
+}
+
 // Placeholder names the attribute of the enclosing function that gives this one its value.
 func (a Attr) Placeholder() string {
 	return first(messages(a, AttrPlaceholder, func(r wire.Reader) string { return r.Text() }))

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 )
 
-// ValueSuffix ends the key of every TF2 variable, so lists leave it out.
-const ValueSuffix = "/.ATTRIBUTES/VARIABLE_VALUE"
-
-// Short is the key without ValueSuffix.
-func (k *Key) Short() string { return strings.TrimSuffix(k.Key, ValueSuffix) }
+// Short is the key without checkpoint.ValueSuffix.
+func (k *Key) Short() string { return checkpoint.ShortKey(k.Key) }
 
 // Matches reports whether each of the Words occurs in one of the names, in either case.
 func Matches(words []string, names ...string) bool {
@@ -25,13 +24,13 @@ func Matches(words []string, names ...string) bool {
 
 // Words turns a filter as it was typed into what Matches takes.
 func Words(filter string) []string {
-	return strings.Fields(strings.ToLower(strings.ReplaceAll(filter, ValueSuffix, "")))
+	return strings.Fields(strings.ToLower(strings.ReplaceAll(filter, checkpoint.ValueSuffix, "")))
 }
 
-// Find returns the key that a person means by a name: the key itself, with or without ValueSuffix,
+// Find returns the key that a person means by a name: the key itself, with or without checkpoint.ValueSuffix,
 // a variable's name, or the path of an object. Its error suggests near ones, from the others too.
 func (inv *Inventory) Find(name string, others ...string) (*Key, error) {
-	if key := cmp.Or(inv.Key(name), inv.Key(name+ValueSuffix), inv.Key(strings.TrimSuffix(name, ":0"))); key != nil {
+	if key := cmp.Or(inv.Key(name), inv.Key(name+checkpoint.ValueSuffix), inv.Key(strings.TrimSuffix(name, ":0"))); key != nil {
 		return key, nil
 	}
 	object, isPath := inv.follow(name)

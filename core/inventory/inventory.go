@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -117,8 +118,8 @@ func (inv *Inventory) Path(key *Key) string {
 	return path
 }
 
-// Share returns all that has the role, which may be nothing.
-func (inv *Inventory) Share(role Role) Share {
+// share returns all that has the role, which may be nothing.
+func (inv *Inventory) share(role Role) Share {
 	if i := slices.IndexFunc(inv.Shares, func(s Share) bool { return s.Role == role }); i >= 0 {
 		return inv.Shares[i]
 	}
@@ -149,10 +150,10 @@ func (inv *Inventory) sum(model *core.Model) {
 			add(role, file.Size, 0)
 		}
 	}
-	if main := model.Main(); main != nil && inv.Share(Weights).Tensors == 0 {
+	if main := model.Main(); main != nil && inv.share(Weights).Tensors == 0 {
 		for _, constant := range frozenWeights(main.Graph) {
 			// A compressed file is smaller than the constants in it.
-			size := min(constant.StoredSize(), inv.Share(Graph).Bytes)
+			size := min(constant.StoredSize(), inv.share(Graph).Bytes)
 			add(Weights, size, 1)
 			add(Graph, -size, 0)
 			addWeight(constant.Shape)
@@ -170,10 +171,10 @@ func saturate(sum, more int64) int64 { return sum + min(more, math.MaxInt64-max(
 func frozenWeights(g *graph.Graph) (weights []graph.Constant) {
 	for body := range g.Bodies() {
 		for i := range body.Nodes {
-			switch node := &body.Nodes[i]; node.Op {
-			case "VarHandleOp", "VariableV2", "Variable":
+			switch node := &body.Nodes[i]; {
+			case inline.IsVariable(node.Op):
 				return nil
-			case "Const":
+			case node.Op == "Const":
 				if constant := node.Attr("value").Constant(); isWeightType(constant.DType) && len(constant.Shape) > 0 {
 					weights = append(weights, constant)
 				}

@@ -2,12 +2,12 @@ package inventory_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/internal/bundletest"
 	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -65,8 +65,8 @@ func TestSharesAddUpToTheFiles(t *testing.T) {
 }
 
 func TestTheCopyIsTheOneThatTheGraphDoesNotServeFrom(t *testing.T) {
-	key := of(t, "keras_cnn/model").Key("variables/8" + inventory.ValueSuffix)
-	if key.Role != inventory.SecondCopy || key.Original != "_all_variables/3"+inventory.ValueSuffix {
+	key := of(t, "keras_cnn/model").Key("variables/8" + checkpoint.ValueSuffix)
+	if key.Role != inventory.SecondCopy || key.Original != "_all_variables/3"+checkpoint.ValueSuffix {
 		t.Errorf("%+v", key)
 	}
 }
@@ -96,7 +96,7 @@ func TestFind(t *testing.T) {
 		inv        *inventory.Inventory
 		name, want string
 	}{
-		{cnn, "_all_variables/3" + inventory.ValueSuffix, "_all_variables/3"},
+		{cnn, "_all_variables/3" + checkpoint.ValueSuffix, "_all_variables/3"},
 		{cnn, "_all_variables/3", "_all_variables/3"},
 		{cnn, "logits/kernel", "_all_variables/3"},
 		{cnn, "logits/kernel:0", "_all_variables/3"},
@@ -110,7 +110,7 @@ func TestFind(t *testing.T) {
 		key, err := test.inv.Find(test.name)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = strings.TrimSuffix(key.Key, inventory.ValueSuffix)
+			got = checkpoint.ShortKey(key.Key)
 		}
 		if got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)

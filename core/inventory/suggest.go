@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 )
 
 const maxListed = 5
@@ -27,7 +29,7 @@ func listed(names []string) string {
 // suggestion offers the candidates that hold the name, give or take a few characters.
 func suggestion(name string, candidates []string) string {
 	const maxCompared = 200
-	wanted := strings.ToLower(strings.TrimSuffix(name, ValueSuffix))
+	wanted := strings.ToLower(checkpoint.ShortKey(name))
 	wanted = wanted[:min(len(wanted), maxCompared)]
 	row := make([]int, len(wanted)+1)
 	fewest := len(wanted) / 3

@@ -149,6 +149,3 @@ func (t *Table) indexKeys() map[string][]*Variable {
 	}
 	return byKey
 }
-
-// Path is the dotted path of a variable's object. Slots have none, and neither has anything in TF1.
-func (t *Table) Path(variable *Variable) (string, bool) { return t.Objects.Path(variable.Object) }

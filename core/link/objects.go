@@ -9,10 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/objects"
 )
 
-const (
-	valueSuffix = "/.ATTRIBUTES/VARIABLE_VALUE"
-	slotMarker  = "/.OPTIMIZER_SLOT/"
-)
+const slotMarker = "/.OPTIMIZER_SLOT/"
 
 // addStored lists the variables of a lone checkpoint. Without an object graph, each key is one.
 func (t *Table) addStored() {
@@ -24,14 +21,14 @@ func (t *Table) addStored() {
 		t.Variables = make([]*Variable, 0, len(t.checkpoint.Entries))
 		for i := range t.checkpoint.Entries {
 			if entry := &t.checkpoint.Entries[i]; entry.Key != checkpoint.ObjectGraphKey {
-				t.add(Variable{Name: strings.TrimSuffix(entry.Key, valueSuffix), Key: entry.Key, DType: entry.DType, Shape: entry.Shape})
+				t.add(Variable{Name: checkpoint.ShortKey(entry.Key), Key: entry.Key, DType: entry.DType, Shape: entry.Shape})
 			}
 		}
 		return
 	}
 	for id := range t.Objects.Objects {
 		if stored, ok := t.Objects.Objects[id].Value(); ok {
-			variable := t.add(Variable{Name: cmp.Or(stored.FullName, strings.TrimSuffix(stored.Key, valueSuffix)), Key: stored.Key})
+			variable := t.add(Variable{Name: cmp.Or(stored.FullName, checkpoint.ShortKey(stored.Key)), Key: stored.Key})
 			if entry := t.checkpoint.Entry(stored.Key); entry != nil {
 				variable.DType, variable.Shape = entry.DType, entry.Shape
 			}
@@ -160,7 +157,7 @@ func (p pathIndex) objectAt(path string) (id int, found bool) {
 }
 
 func (p pathIndex) objectOfKey(key string) (int, bool) {
-	path, isValue := strings.CutSuffix(key, valueSuffix)
+	path, isValue := strings.CutSuffix(key, checkpoint.ValueSuffix)
 	path, slot, isSlot := strings.Cut(path, slotMarker)
 	id, found := p.objectAt(path)
 	if !isValue || !found || !isSlot {

@@ -32,16 +32,7 @@ func DecodeHeader(message wire.Message) (dtype DType, shape Shape, err error) {
 	return dtype, shape, err
 }
 
-// Decode reads a TensorProto, for the readers in this module. Large values stay in the file.
-func Decode(message wire.Message) (Tensor, error) {
-	dtype, shape, err := DecodeHeader(message)
-	if err != nil {
-		return Tensor{}, err
-	}
-	return DecodeAs(message, dtype, shape)
-}
-
-// DecodeAs is Decode for a TensorProto whose type and shape are stored elsewhere.
+// DecodeAs reads a TensorProto of a known type and shape, for the readers in this module. Large values stay in the file.
 func DecodeAs(message wire.Message, dtype DType, shape Shape) (Tensor, error) {
 	t := Tensor{DType: dtype, Shape: shape}
 	damaged := func(cause string) error { return fault.DamagedAt(message.File(), message.Offset(), cause) }

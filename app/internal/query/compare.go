@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"io/fs"
 	"strconv"
@@ -83,15 +82,7 @@ var DiffJSON = DefineExport("diff", func(ctx context.Context, s *Scope, pairing 
 	if err := d.Run(ctx); err != nil {
 		return err
 	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(d.Summary()); err != nil {
-		return err
-	}
-	_, err = io.WriteString(out, plain.JSON(encoded.String()))
-	return err
+	return plain.WriteJSON(out, d.Summary())
 })
 
 // KindDifference is a line of a comparison. Its In is the kind of what differs, and after a

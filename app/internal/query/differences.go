@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/diff"
 	"github.com/tfloupe/tfloupe/core/inventory"
 )
@@ -125,9 +126,9 @@ func entryMatches(entry diff.Entry, words []string) bool {
 	case !isTensor:
 		return inventory.Matches(words, entry.Line().Name)
 	case t.Partner != nil:
-		return inventory.Matches(words, ShortKey(t.Key), ShortKey(t.Partner.Key))
+		return inventory.Matches(words, checkpoint.ShortKey(t.Key), checkpoint.ShortKey(t.Partner.Key))
 	}
-	return inventory.Matches(words, ShortKey(t.Key))
+	return inventory.Matches(words, checkpoint.ShortKey(t.Key))
 }
 
 func (p *DifferencesParams) row(line diffLine) DifferenceRow {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
@@ -16,9 +15,6 @@ import (
 func missing(s *Scope, ref Ref) error {
 	return &fault.Error{Kind: fault.Missing, File: s.Model.Name, Problem: fmt.Sprintf("has no %s %q", ref.Kind, ref.Name)}
 }
-
-// ShortKey is a checkpoint key without the ending that nearly all TF2 keys share.
-func ShortKey(key string) string { return strings.TrimSuffix(key, "/.ATTRIBUTES/VARIABLE_VALUE") }
 
 // Node finds the node that a Ref names. The body is nil if there is none.
 func (s *Scope) Node(ref Ref) (body *graph.Body, position int) {

@@ -186,7 +186,7 @@ var XLAModuleOf = Define("xla module", func(_ context.Context, s *Scope, ref Ref
 		return nil, nil
 	}
 	node := &body.Nodes[position]
-	module := &XLAModule{Size: int64(len(node.Attr("module").Text())), Version: node.Attr("version").Int(), Platforms: node.Attr("platforms").Texts()}
+	module := &XLAModule{Size: node.Attr("module").TextSize(), Version: node.Attr("version").Int(), Platforms: node.Attr("platforms").Texts()}
 	dtypes, shapes := node.Attr("Tout").DTypes(), node.Attr("Sout").Shapes()
 	for i := range min(len(dtypes), len(shapes)) {
 		module.Results = append(module.Results, dtypes[i].String()+" "+shapes[i].String())

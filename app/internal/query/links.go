@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -304,7 +305,7 @@ func (l *linker) variables(variables []*link.Variable) {
 }
 
 func (l *linker) nameKey(key string) {
-	l.name(stopKey, KeyRef(key), ShortKey(key))
+	l.name(stopKey, KeyRef(key), checkpoint.ShortKey(key))
 	entry := l.Model.Checkpoint.Entry(key)
 	if _, err := l.Model.Checkpoint.Tensor(key); err != nil {
 		l.stops[stopValues].Text = "They cannot be read"

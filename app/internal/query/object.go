@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/objects"
@@ -117,9 +118,9 @@ func (s *Scope) objectKeys(tree *objectTree, id int) (keys Some[ObjectLink]) {
 	add := func(key string) {
 		keys.add(func() ObjectLink {
 			if entry := c.Entry(key); entry != nil {
-				return ObjectLink{KeyRef(key), ShortKey(key), entry.Shape.String()}
+				return ObjectLink{KeyRef(key), checkpoint.ShortKey(key), entry.Shape.String()}
 			}
-			return ObjectLink{Name: ShortKey(key), Remark: "not stored"}
+			return ObjectLink{Name: checkpoint.ShortKey(key), Remark: "not stored"}
 		})
 	}
 	if variable := tree.variables.ByObject(id); variable != nil {

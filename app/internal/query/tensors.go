@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -85,7 +86,7 @@ func TensorName(ref Ref) string {
 	if ref.In != "" {
 		return ref.In + "/" + ref.Name
 	}
-	return strings.TrimSuffix(ref.Name, inventory.ValueSuffix)
+	return checkpoint.ShortKey(ref.Name)
 }
 
 func (l *tensorList) count() int { return len(l.keys) + len(l.constants) }

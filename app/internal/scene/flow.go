@@ -65,8 +65,8 @@ func appendChips(chips []Chip, f *flow.Graph, position int) []Chip {
 		chips = append(chips, Chip{Kind: picture.Missing, Name: "missing: " + name})
 	}
 	if node.Op == "XlaCallModule" {
-		size := len(node.Origin.Node.Attr("module").Text())
-		chips = append(chips, Chip{Kind: picture.Remark, Name: "StableHLO program, " + plain.Bytes(int64(size))})
+		size := node.Origin.Node.Attr("module").TextSize()
+		chips = append(chips, Chip{Kind: picture.Remark, Name: "StableHLO program, " + plain.Bytes(size)})
 	}
 	for i, input := range node.Chips {
 		chip := Chip{Kind: picture.Constant, Position: int32(i), Name: input.Name}

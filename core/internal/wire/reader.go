@@ -260,15 +260,6 @@ func (r *Reader) TextEntry() (key, value string) {
 	return key, value
 }
 
-// Rest is the part of the message that has not been read yet.
-func (r *Reader) Rest() Message {
-	rest := Message{file: r.file, offset: r.position, size: r.end - r.position}
-	if int64(len(r.ahead)) == rest.size {
-		rest.data = r.ahead
-	}
-	return rest
-}
-
 // Scalars calls each for every number in the current field, a repeated one of the given
 // wire type that may or may not be packed.
 func (r *Reader) Scalars(wireType Tag, each func(uint64)) {

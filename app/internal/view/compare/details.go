@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/diff"
 )
 
@@ -27,7 +28,7 @@ func heading(p *view.Page, ref query.Ref) view.Heading {
 		heading.Under = g.Group{
 			h.Div(change(line.Line)), g.If(line.Detail != "", h.P(view.Text(line.Detail))),
 			g.If(line.Consequence != "", h.P(h.Class("muted"), view.Text(line.Consequence))),
-			g.Iff(!line.Partner.IsZero(), func() g.Node { return h.Div(p.Link(line.Partner, query.ShortKey(line.Partner.Name))) }),
+			g.Iff(!line.Partner.IsZero(), func() g.Node { return h.Div(p.Link(line.Partner, checkpoint.ShortKey(line.Partner.Name))) }),
 		}
 	}
 	return heading

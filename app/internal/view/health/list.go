@@ -12,6 +12,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/view/nodes"
 	"github.com/tfloupe/tfloupe/app/internal/view/values"
 	"github.com/tfloupe/tfloupe/core/check"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -58,7 +59,7 @@ func subject(row query.FindingRow) g.Node {
 	if row.Ref.Name == "" {
 		return h.Span(g.Text(row.Code.Title()))
 	}
-	return view.Name(query.ShortKey(row.Ref.Name))
+	return view.Name(checkpoint.ShortKey(row.Ref.Name))
 }
 
 // routeTo leads to a place, in the meta graph that has it.

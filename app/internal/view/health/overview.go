@@ -9,6 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/core/check"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -59,7 +60,7 @@ func overviewCard(p *view.Page) g.Node {
 
 func groupRow(p *view.Page, group query.FindingGroup) g.Node {
 	first := group.First
-	which := view.Name(query.ShortKey(first.Ref.Name))
+	which := view.Name(checkpoint.ShortKey(first.Ref.Name))
 	if group.Count > 1 {
 		which = g.Text(plain.Count(group.Count, "finding"))
 	}

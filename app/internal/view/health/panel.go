@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/core/check"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -100,7 +101,7 @@ func places(p *view.Page, f *query.FindingDetails) g.Node {
 	var items g.Group
 	function, listed := "", 0
 	for _, place := range f.Places {
-		name := query.ShortKey(place.Ref.Name)
+		name := checkpoint.ShortKey(place.Ref.Name)
 		if place.Ref.Kind == query.KindObject {
 			name = f.Ref.Name
 		}

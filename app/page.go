@@ -10,11 +10,13 @@ import (
 
 // RunPage starts the page.
 func RunPage() {
+	reserveHeap(24 << 20)
 	o := &opener{Document: &dom.Document{}, spare: startWorker()}
 	page := view.NewPage(o)
 	o.page = page
 	o.Attach(page)
 	browser.OnSource(o.receive, o.walking, o.fail)
+	browser.OnExample(o.rehearse)
 	browser.OnOffline(func() { page.Offers.Offline = true; o.Refresh() })
 	browser.OnInstallable(func(install func()) { page.Offers.Install = install; o.Refresh() })
 	browser.OnUpdate(func(apply func()) { page.Offers.Update = apply; o.Refresh() })

@@ -43,14 +43,14 @@ type MetaSummary struct {
 	HasObjects        bool
 }
 
-// Open opens the model at a path of the mounted files. A session opens one model only.
+// Open opens the model at a path of the mounted files. It replaces any that the session had.
 var Open = Define(openName, func(ctx context.Context, s *Scope, name string) (Summary, error) {
 	files, opener := s.Files("")
 	model, err := opener.Open(ctx, files, name)
 	if err != nil {
 		return Summary{}, err
 	}
-	s.session.model = model
+	*s.session = Session{model, &memos{}}
 	return summarize(model), nil
 })
 

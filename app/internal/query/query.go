@@ -24,6 +24,7 @@ type Scope struct {
 	Files Files
 
 	session *Session
+	memos   *memos
 }
 
 // A Query is a question with parameters P and answer A.
@@ -81,12 +82,12 @@ func DefineExport[P any](name string, write func(context.Context, *Scope, P, io.
 // A Session is a worker's one model, with what has been worked out about it.
 type Session struct {
 	model *core.Model
-	memos memos
+	memos *memos
 }
 
 // Scope is the session's model with the meta graph of that index, or else the main one.
 func (s *Session) Scope(files Files, meta int) *Scope {
-	scope := &Scope{Model: s.model, Files: files, session: s}
+	scope := &Scope{Model: s.model, Files: files, session: s, memos: s.memos}
 	switch {
 	case s.model == nil:
 	case meta >= 0 && meta < len(s.model.MetaGraphs):

@@ -2,7 +2,6 @@ package core_test
 
 import (
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/tfloupe/tfloupe/core"
@@ -13,7 +12,7 @@ import (
 func Example() {
 	model, err := core.Open(os.DirFS("../test/fixtures/corpus/generated"), "keras_cnn/model")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer model.Close()
 
@@ -22,13 +21,13 @@ func Example() {
 
 	node, err := model.Node("serving_default_image")
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(node.Op, node.Attr("shape").Shape(), len(model.Functions()), "functions")
 
 	all, err := model.Objects()
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for id, object := range all.Objects {
 		if object.Kind != objects.KindVariable {
@@ -36,15 +35,15 @@ func Example() {
 		}
 		key, err := model.VariableKey(id)
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		values, err := model.Tensor(key)
 		if err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		data := make([]byte, values.Len()*int64(values.DType.Size()))
 		if err := tensor.ReadFull(values.Data, data, 0); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		fmt.Println(object.Variable.Name, key, len(data), "bytes")
 		break

@@ -199,9 +199,10 @@ func (v listView) renderRow(position int) g.Node {
 		}
 		cells[i] = h.Div(h.Role("gridcell"), g.If(v.Columns[i].Class != "", h.Class(v.Columns[i].Class)), cell)
 	}
-	isSelected := !row.Ref.IsZero() && row.Ref == v.page.Selection() || position == v.state.selected && position == v.state.cursor
+	isCursor := position == v.state.cursor
+	isSelected := !row.Ref.IsZero() && row.Ref == v.page.Selection() || isCursor && position == v.state.selected
 	return h.Div(h.ID(v.rowID(position)), h.Role("row"), Whole(), h.Data("item", item), h.Aria("rowindex", strconv.Itoa(position+2)),
-		Flag("selected", isSelected), g.If(position == v.state.cursor, h.Class("cursor")),
+		Flag("selected", isSelected), g.If(isCursor, h.Class("cursor")),
 		g.If(v.Tree, h.Aria("level", strconv.Itoa(row.Depth+1))), g.If(row.Toggle != nil, Flag("expanded", row.Expanded)), cells)
 }
 

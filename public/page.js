@@ -110,6 +110,7 @@
   /** @type {Promise<Event>} */
   const installable = new Promise((resolve) => addEventListener("beforeinstallprompt", resolve));
 
+  /** @returns {Promise<never>} which rejects if the program cannot run, or ends */
   async function start() {
     const [module, ...scripts] = await Promise.all([
       compile(),

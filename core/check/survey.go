@@ -128,8 +128,8 @@ func (s *survey) visit(p *program, ref nodeRef) {
 }
 
 func (s *survey) visitInputs(p *program, ref nodeRef, site Site) {
-	for _, input := range ref.node().Inputs {
-		source := ref.body.Resolve(input)
+	for position, input := range ref.node().Inputs {
+		source := ref.body.SourceOf(ref.index, position)
 		switch {
 		case source.IsDangling():
 			s.addLooseEnd(input, site, "This is used as an input, but there is no such node.")

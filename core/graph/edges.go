@@ -57,6 +57,59 @@ func (b *Body) Resolve(input string) Source {
 	return source
 }
 
+// A sourceTable holds the Source of every input of a body, node after node.
+type sourceTable struct {
+	starts  []int32
+	sources []packedSource
+}
+
+type packedSource struct {
+	node, argument, output int32
+	control                bool
+}
+
+// SourceOf is Resolve for an input of a node, both given by position. It resolves the whole body
+// once, which suits a walk over much of it.
+func (b *Body) SourceOf(node, input int) Source {
+	b.sourcesOnce.Do(b.buildSources)
+	s := b.sources.sources[int(b.sources.starts[node])+input]
+	return Source{int(s.node), int(s.argument), int(s.output), s.control}
+}
+
+func (b *Body) buildSources() {
+	b.indexOnce.Do(b.buildIndex)
+	starts, count := make([]int32, len(b.Nodes)), 0
+	for i := range b.Nodes {
+		starts[i], count = int32(count), count+len(b.Nodes[i].Inputs)
+	}
+	sources := make([]packedSource, 0, count)
+	for i := range b.Nodes {
+		for _, input := range b.Nodes[i].Inputs {
+			source, found := b.resolveNearby(i, input)
+			if !found {
+				source = b.Resolve(input)
+			}
+			sources = append(sources, packedSource{int32(source.Node), int32(source.Argument), int32(source.Output), source.Control})
+		}
+	}
+	b.sources = sourceTable{starts, sources}
+}
+
+// resolveNearby tries the few nodes before one, which feed it far more often than not and are
+// much quicker to compare than a large index is to search.
+func (b *Body) resolveNearby(node int, input string) (Source, bool) {
+	const reach = 4
+	if b.Function == nil && len(b.index) == len(b.Nodes) && !strings.HasPrefix(input, "^") {
+		name, output := SplitTensorName(input)
+		for earlier := node - 1; earlier >= max(0, node-reach); earlier-- {
+			if b.Nodes[earlier].Name == name {
+				return Source{Node: earlier, Argument: -1, Output: output}, true
+			}
+		}
+	}
+	return Source{}, false
+}
+
 // flatOutput numbers an output that is spelled "name:i" or "name".
 func (g *Graph) flatOutput(node *Node, output string) int {
 	name, index := SplitTensorName(output)
@@ -103,8 +156,8 @@ func (b *Body) buildUses() {
 	starts := make([]int32, count+2)
 	var producers []int32
 	for i := range b.Nodes {
-		for _, input := range b.Nodes[i].Inputs {
-			source := b.Resolve(input)
+		for input := range b.Nodes[i].Inputs {
+			source := b.SourceOf(i, input)
 			producer := source.Node
 			if source.Argument >= 0 {
 				producer = len(b.Nodes) + source.Argument

@@ -33,12 +33,14 @@ type Body struct {
 	Nodes    []Node    // in stored order, which need not be topological
 	Function *Function // nil for the top level
 
-	graph     *Graph
-	indexOnce sync.Once
-	index     map[string]int32
-	arguments map[string]int32
-	usesOnce  sync.Once
-	uses      useTable
+	graph       *Graph
+	indexOnce   sync.Once
+	index       map[string]int32
+	arguments   map[string]int32
+	sourcesOnce sync.Once
+	sources     sourceTable
+	usesOnce    sync.Once
+	uses        useTable
 }
 
 // A Node is one op with its inputs and attributes.

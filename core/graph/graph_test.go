@@ -68,6 +68,13 @@ func TestInputsResolve(t *testing.T) {
 	expect(t, "output after three lists", f.Resolve("parse:dense_values:0").Output, 6)
 	expect(t, "argument", f.Resolve("a"), graph.Source{Node: -1, Argument: 0})
 	expect(t, "custom op named like an argument", f.Resolve("a:out:1"), graph.Source{Node: 2, Argument: -1, Output: -1})
+	for body := range g.Bodies() {
+		for i, node := range body.Nodes {
+			for position, input := range node.Inputs {
+				expect(t, "by position, "+input, body.SourceOf(i, position), body.Resolve(input))
+			}
+		}
+	}
 	expect(t, "uses", g.Uses(0), []graph.Use{{Node: 1, Input: 0}, {Node: 1, Input: 1}})
 	expect(t, "uses of an argument", len(f.ArgumentUses(0)), 2)
 	expect(t, "slot", g.OutputSlots(f.Node("parse"))[3], graph.Slot{Name: "sparse_values", Item: 1, IsList: true, DType: tensor.Int64})

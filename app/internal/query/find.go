@@ -76,8 +76,8 @@ func (s *Scope) reachOf(signature *savedmodel.Signature) reach {
 		r := reach{make([]bool, len(g.Nodes)), map[string]bool{}}
 		var pending []int
 		var called []*graph.Function
-		visit := func(name string) {
-			if node := g.Resolve(name).Node; node >= 0 && !r.nodes[node] {
+		visit := func(source graph.Source) {
+			if node := source.Node; node >= 0 && !r.nodes[node] {
 				r.nodes[node], pending = true, append(pending, node)
 			}
 		}
@@ -90,19 +90,19 @@ func (s *Scope) reachOf(signature *savedmodel.Signature) reach {
 		}
 		for _, port := range signature.Inputs {
 			for _, name := range port.Tensors() {
-				visit(name)
+				visit(g.Resolve(name))
 			}
 		}
 		pending = nil // what feeds a fed tensor does not run
 		for _, port := range signature.Outputs {
 			for _, name := range port.Tensors() {
-				visit(name)
+				visit(g.Resolve(name))
 			}
 		}
 		for ; len(pending) > 0; pending = pending[1:] {
 			node := &g.Nodes[pending[0]]
-			for _, input := range node.Inputs {
-				visit(input)
+			for input := range node.Inputs {
+				visit(g.SourceOf(pending[0], input))
 			}
 			if len(g.Functions) > 0 {
 				enter(node)

@@ -106,7 +106,10 @@ func (e *expander) feed(source graph.Source) Input {
 }
 
 func (e *expander) resolve(frame *Frame, input string) Input {
-	source := frame.Body.Resolve(input)
+	return e.follow(frame, frame.Body.Resolve(input))
+}
+
+func (e *expander) follow(frame *Frame, source graph.Source) Input {
 	found := Input{Node: -1, Control: source.Control}
 	switch {
 	case source.Argument >= 0 && frame.Parent == nil:
@@ -205,7 +208,9 @@ func (e *expander) addInputs(node Node) {
 	case Fed, Parameter:
 		return
 	case Op:
-		add(frame, node.Stored().Inputs...)
+		for input := range node.Stored().Inputs {
+			e.Inputs = append(e.Inputs, e.follow(frame, frame.Body.SourceOf(int(node.Index), input)))
+		}
 		return
 	}
 	function, passed := frame.Body.Function, frame.Caller().Inputs

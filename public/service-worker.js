@@ -10,6 +10,7 @@ const files = ["{{files}}"];
 const prefix = `tfloupe ${registration.scope} `;
 const page = new URL(registration.scope);
 
+/** @returns {Promise<void>} */
 async function store() {
   // The page has just fetched some of this build's own folder, where no file ever changes.
   const responses = await Promise.all(files.map((file) => fetch(file, { cache: file.includes(build) ? "default" : "no-cache" })

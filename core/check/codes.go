@@ -18,6 +18,7 @@ const (
 	VersionRefusedInTarget Code = "version-refused-in-target"
 	DanglingInput          Code = "dangling-input"
 	DuplicateNode          Code = "duplicate-node"
+	Cycle                  Code = "cycle"
 	ShapeConflict          Code = "shape-conflict"
 	PythonCallback         Code = "python-callback"
 	VariableMismatch       Code = "variable-mismatch"
@@ -71,6 +72,8 @@ var rules = []rule{
 		"TensorFlow refuses a graph with a loose end. The usual cause is a tool that removed a node or a function without rewiring what used it."},
 	{DuplicateNode, Error, "Two nodes have the same name",
 		"Inputs refer to nodes by name, so TensorFlow refuses a graph in which a name is not unique."},
+	{Cycle, Error, "The graph has a cycle",
+		"TensorFlow refuses a graph whose nodes cannot be put in order. Only the NextIteration node of a loop may lead back."},
 	{ShapeConflict, Error, "A stored shape is wrong",
 		"TensorFlow works out each shape again on import, and refuses the graph if _output_shapes disagrees. The attribute goes stale when a graph is edited."},
 	{PythonCallback, Error, "The graph calls Python code that was not saved",

@@ -110,6 +110,21 @@ func TestLooseEnds(t *testing.T) {
 	}
 }
 
+func TestCycles(t *testing.T) {
+	loop := []string{text("a", ""), node("merge", "Merge", "a", "next"), node("next", "NextIteration", "merge")}
+	backwards := []string{node("z", "AddV2", "y", "x"), node("y", "Identity", "x"), node("x", "Identity", "a")}
+	expect(t, run(t, savedModel(t, "", append(loop, backwards...)...), ""))
+
+	report := run(t, savedModel(t, "",
+		node("y", "Identity", "c"), text("a", ""), node("b", "AddV2", "a", "c"), node("c", "Identity", "a", "^b"),
+		library(function("f", "x", "x", node("self", "Identity", "self:output:0"))),
+	), "")
+	expect(t, report, "cycle b", "cycle f/self")
+	if places := report.Findings[0].Places; !cmp.Equal(places, []string{"b", "c"}) {
+		t.Errorf("the cycle is at %q", places)
+	}
+}
+
 func TestPinnedDevices(t *testing.T) {
 	var nodes []string
 	for i, device := range []string{

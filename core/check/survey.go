@@ -15,6 +15,7 @@ import (
 type survey struct {
 	*Checker
 	devices, platforms, duplicates map[string]*tally
+	cycles                         map[string]*tally // by their first node
 	loose                          map[string]*looseEnd
 	hazards                        map[string]*hazard // by op
 	outside                        map[string]*tally  // the files of tables, by path
@@ -35,6 +36,7 @@ type program struct {
 	suspects     []nodeRef            // whose ops have effects
 	tableFillers []nodeRef            // that fill a table from a dataset
 	storesShapes bool                 // a node of the body that is being visited does
+	edges        []edge               // of that body
 	outputCounts map[int]int          // of top-level nodes
 }
 
@@ -49,7 +51,7 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 	c.usage = usage{}
 	s := survey{
 		Checker: c, devices: map[string]*tally{}, platforms: map[string]*tally{}, duplicates: map[string]*tally{},
-		loose: map[string]*looseEnd{}, hazards: map[string]*hazard{}, outside: map[string]*tally{},
+		cycles: map[string]*tally{}, loose: map[string]*looseEnd{}, hazards: map[string]*hazard{}, outside: map[string]*tally{},
 	}
 	for index, metaGraph := range c.model.MetaGraphs {
 		p := &program{
@@ -58,7 +60,7 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 		}
 		meter := progress.Start(ctx, "Checking the graph", int64(p.Graph.NodeCount()))
 		for body := range p.Graph.Bodies() {
-			p.storesShapes = false
+			p.storesShapes, p.edges = false, p.edges[:0]
 			for i := range body.Nodes {
 				s.visit(p, nodeRef{body, i})
 				if err := meter.Tick(); err != nil {
@@ -66,6 +68,7 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 				}
 			}
 			s.visitReturns(body.Function)
+			s.reportCycle(p, body)
 			if p.storesShapes {
 				if err := c.checkShapes(ctx, index, body); err != nil {
 					return err
@@ -138,6 +141,7 @@ func (s *survey) visitInputs(p *program, ref nodeRef, site Site) {
 		}
 		if source.Node >= 0 {
 			p.wiring.addInput(ref.body, source)
+			p.addEdge(ref, source.Node)
 		}
 	}
 }
@@ -211,6 +215,9 @@ func (s *survey) reportNodes() {
 	}
 	for name, nodes := range s.duplicates {
 		s.add(newFinding(DuplicateNode, name, "More than one node has this name.", "Rename all but one, or export the graph again.").at(nodes))
+	}
+	for name, nodes := range s.cycles {
+		s.add(newFinding(Cycle, name, "This node depends on its own result.", "Export the graph again, or mend the step that edited it.").at(nodes))
 	}
 	for device, nodes := range s.devices {
 		if need := deviceNeed(device); need != "" {

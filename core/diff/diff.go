@@ -52,6 +52,7 @@ type Spec struct {
 	checkpoint *checkpoint.Checkpoint
 	entry      *checkpoint.Entry // nil if only a graph describes it
 	constant   *graph.Constant
+	lost       error // why the index that should list it cannot be read
 }
 
 // New compares the structure of two models, in time that grows with their size.
@@ -148,6 +149,9 @@ func (s *Spec) HasValues() bool { return s.entry != nil || s.constant != nil }
 
 // Values prepares to read the values of a Spec that has them.
 func (s *Spec) Values() (tensor.Tensor, error) {
+	if s.lost != nil {
+		return tensor.Tensor{}, s.lost
+	}
 	if s.constant != nil {
 		return s.constant.Tensor()
 	}

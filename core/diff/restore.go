@@ -105,7 +105,7 @@ func fits(given, wanted tensor.Shape) bool {
 
 func (s *Spec) isDamaged() bool {
 	if s.entry == nil {
-		return false
+		return s.lost != nil
 	}
 	for i := range s.entry.Parts {
 		if part := &s.entry.Parts[i]; part.Shard.Problem != nil || part.IsCutOff() {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
+	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/objects"
@@ -78,13 +79,26 @@ func (s *side) readGraph(table *link.Table) {
 		}
 		return nil
 	}
+	lost := indexProblem(s.model)
 	for _, read := range table.Restores {
 		if read.Key != checkpoint.ObjectGraphKey {
 			isOptimizer := read.Variable != nil && read.Variable.Optimizer
-			s.specs = append(s.specs, Spec{DType: read.DType.Base(), Shape: read.Shape, key: read.Key, accepts: read.Shape, role: roleOf(read.Key, isOptimizer)})
+			s.specs = append(s.specs, Spec{
+				DType: read.DType.Base(), Shape: read.Shape, key: read.Key, accepts: read.Shape, role: roleOf(read.Key, isOptimizer), lost: lost,
+			})
 		}
 	}
 	s.specs = sortedByKey(s.specs)
+}
+
+// indexProblem tells a checkpoint that could not be opened from one that was never there.
+func indexProblem(model *core.Model) error {
+	for _, problem := range model.Problems {
+		if strings.HasSuffix(problem.File, ".index") && problem.Kind != fault.Missing {
+			return problem
+		}
+	}
+	return nil
 }
 
 func roleOf(key string, isOptimizer bool) role {

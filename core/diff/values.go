@@ -205,6 +205,9 @@ func (d *Diff) Progress() (done, total int64, finished bool) {
 // compare: a side is absent, has no checkpoint, or has another dtype or shape.
 func (t *Tensor) Values() (found Values, ok bool) {
 	if t.values == nil {
+		if t.inBoth() && (t.A.lost != nil || t.B.lost != nil) {
+			return Values{IsDone: true, Problem: cmp.Or(t.A.lost, t.B.lost)}, true
+		}
 		return Values{}, false
 	}
 	t.values.owner.mutex.Lock()

@@ -59,7 +59,7 @@ func (d *Diff) Verdict() Verdict {
 	n := d.tally()
 	_, _, finished := d.Progress()
 	graphsDiffer := slices.ContainsFunc(d.ops, func(op Op) bool { return op.A != op.B }) || len(d.signatureSection(false).Entries) > 0
-	if n.different == 0 && !graphsDiffer && finished {
+	if n.different+n.unreadable == 0 && !graphsDiffer && finished {
 		return d.verdictOfSame(n)
 	}
 	v := d.verdictOfRestore(n)
@@ -67,6 +67,9 @@ func (d *Diff) Verdict() Verdict {
 		v.Severity, v.Headline = Info, "A and B differ"
 		if n.different == 0 && !graphsDiffer {
 			v.Severity, v.Headline = Pending, "A and B have the same structure"
+			if finished {
+				v.Severity = Warning
+			}
 		}
 	}
 	sentences := []string{v.Detail, n.valueSentence(finished), d.callerSentence()}
@@ -92,7 +95,7 @@ func (d *Diff) verdictOfSame(n tally) Verdict {
 	case len(d.tensors) > 0 && n.compared == 0:
 		v.Detail += " A side has no checkpoint, so there are no values to compare."
 	}
-	if d.restore.outcome() == Complete {
+	if d.restore.outcome() == Complete && d.a.model.Checkpoint != nil {
 		v.Detail += " The checkpoint of A restores into B."
 	}
 	return v

@@ -9,6 +9,8 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
@@ -91,6 +93,11 @@ func Freeze(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGr
 		return nil, fmt.Errorf("cannot freeze %s: %w", model.Name, err)
 	}
 	g := metaGraph.Graph
+	for i := range g.Nodes {
+		if first, _ := g.Index(g.Nodes[i].Name); first != i {
+			return nil, &Refusal{link.Place{Node: g.Nodes[i].Name}, "shares its name with another node, so an input could mean either"}
+		}
+	}
 	f := &freezer{
 		ctx: ctx, graph: g, checkpoint: model.Checkpoint, effects: inline.NewEffects(g), fillDefaults: options.FillDefaults,
 		assets: map[string]string{}, written: map[string]*function{}, functionNames: inline.Names{}, routed: map[*graph.Body][]bool{},
@@ -158,9 +165,9 @@ func chooseEnds(ctx context.Context, metaGraph *savedmodel.MetaGraph, options Op
 	case options.Signature == "" && (len(keys) == 1 || keys[0] == savedmodel.DefaultSignatureKey):
 		chosen = 0
 	case options.Signature == "":
-		return nil, nil, fmt.Errorf("it has no default signature; choose one of %q with --signature", keys)
+		return nil, nil, fmt.Errorf("it has no default signature; choose one of %s with --signature", quoted(keys))
 	case chosen < 0:
-		return nil, nil, fmt.Errorf("it has no signature %q; choose one of %q", options.Signature, keys)
+		return nil, nil, fmt.Errorf("it has no signature %q; choose one of %s", options.Signature, quoted(keys))
 	}
 	return flow.Ends(public[chosen].Inputs), flow.Ends(public[chosen].Outputs), nil
 }
@@ -174,7 +181,15 @@ func noSignature(ctx context.Context, metaGraph *savedmodel.MetaGraph) error {
 		return err
 	}
 	if likely := guesses.LikelyOutputs(); len(likely) > 0 {
-		return fmt.Errorf("it has no signature; name its outputs with --outputs, perhaps %q", likely[:min(len(likely), 5)])
+		return fmt.Errorf("it has no signature; name its outputs with --outputs, perhaps %s", quoted(likely[:min(len(likely), 5)]))
 	}
 	return errors.New("it has no signature; name its outputs with --outputs")
+}
+
+func quoted(names []string) string {
+	texts := make([]string, len(names))
+	for i, name := range names {
+		texts[i] = strconv.Quote(name)
+	}
+	return strings.Join(texts, ", ")
 }

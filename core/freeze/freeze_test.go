@@ -267,11 +267,11 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		options freeze.Options
 		want    string
 	}{
-		{steps, outputs(), `--outputs, perhaps ["y"]`},
+		{steps, outputs(), `--outputs, perhaps "y"`},
 		{steps, outputs("absent"), `no top-level node "absent"`},
 		{steps, outputs("y:1"), `"y" (AddV2) has no output 1`},
 		{steps, outputs("linear/bias/Assign"), `writes the variable "linear/bias"`},
-		{bodies, outputs(), `no default signature; choose one of ["cases"`},
+		{bodies, outputs(), `no default signature; choose one of "cases", "`},
 		{bodies, freeze.Options{Signature: "absent"}, `no signature "absent"`},
 		{assets, outputs("ReadFile"), `"labels_file" is given the path of the asset "labels.txt"`},
 		{broken, outputs("a"), `"a" takes the input "lost"`},
@@ -279,6 +279,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{broken, outputs("c"), `"c" takes the input "nowhere:y:0"`},
 		{broken, outputs("d"), `"d" (NoOp) has no output 0`},
 		{broken, outputs("e"), `"e" has a data input after a control input`},
+		{graphtest.Parse(t, "a = Placeholder()\nb = Neg(a)\nb = Abs(a)"), outputs("b"), `"b" shares its name`},
 		{other, outputs(), `but the checkpoint has float32 [268435456]`},
 	} {
 		if _, err := frozen(t, c.model, c.options); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +34,7 @@ func (cmd *callCommand) Run(c *console) error {
 	archive, inside := splitAtArchive(model, loaded)
 	if archive != "" {
 		options.Path = inside
-	} else if loaded == filepath.ToSlash(filepath.Clean(cmd.Path)) {
+	} else if loaded == cleanPath(cmd.Path) {
 		options.Path = cmd.Path
 	}
 	code, err := call.Code(c.ctx, model, call.Kind(cmd.As), options)
@@ -44,6 +43,9 @@ func (cmd *callCommand) Run(c *console) error {
 	}
 	if archive != "" {
 		c.note("TensorFlow reads no archives; the program expects " + archive + " unpacked, with the model at " + strconv.Quote(inside) + ".")
+	}
+	if archive == "" && model.Checkpoint != nil && strings.Contains(loaded, "[") {
+		c.note("TensorFlow reads the [ in " + strconv.Quote(loaded) + " as a pattern, and will not find the weights; move the model to a path without one.")
 	}
 	c.printf("%s", code)
 	return nil

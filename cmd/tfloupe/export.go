@@ -21,7 +21,7 @@ func init() {
 
 type exportCommand struct {
 	pathArgument
-	Out string `required:"" placeholder:"FILE" help:"The file to write. Its ending chooses the format: .npz, .safetensors or .csv."`
+	Out string `type:"output" required:"" placeholder:"FILE" help:"The file to write. Its ending chooses the format: .npz, .safetensors or .csv."`
 	keyFilter
 	SkipDamaged bool `help:"Leave out the tensors that are damaged or missing, instead of failing."`
 }
@@ -41,7 +41,7 @@ func (e *exportCommand) Run(c *console) error {
 		return err
 	}
 	inv := inventory.Of(model)
-	keys := e.choose(inv)
+	keys := e.choose(inv.Keys)
 	if write == nil {
 		if model.Checkpoint == nil {
 			return noCheckpoint(model)
@@ -72,9 +72,26 @@ func (e *exportCommand) constants(model *core.Model, inv *inventory.Inventory) (
 		return nil, fmt.Errorf("%s has no checkpoint, so its tensors have no roles; use --filter", e.Path)
 	}
 	words := inventory.Words(e.Filter)
-	return slices.DeleteFunc(export.Constants(model.Main().Graph), func(item export.Item) bool {
+	items := slices.DeleteFunc(export.Constants(model.Main().Graph), func(item export.Item) bool {
 		return !inventory.Matches(words, item.Name)
-	}), nil
+	})
+	return items, checkExpansion(items...)
+}
+
+// checkExpansion keeps a few bytes of graph from filling the disk: a Const may give one value for any shape.
+func checkExpansion(constants ...export.Item) error {
+	const limit = 16 << 30
+	room := int64(limit)
+	for _, item := range constants {
+		count, _ := item.Shape.Elements()
+		width := int64(max(1, item.DType.Size()))
+		if count > room/width {
+			return fmt.Errorf("with %q, of shape %s, the constants take more than %s, which is the limit; write fewer, or a slice",
+				item.Name, item.Shape, plain.Bytes(limit))
+		}
+		room -= max(0, count) * width
+	}
+	return nil
 }
 
 // intact verifies the keys first, so that damage does not pass into a format that has no checksums.

@@ -15,7 +15,7 @@ func init() {
 
 type freezeCommand struct {
 	pathArgument
-	Out          string   `required:"" placeholder:"FILE" help:"Where to write the binary GraphDef."`
+	Out          string   `type:"output" required:"" placeholder:"FILE" help:"Where to write the binary GraphDef."`
 	Signature    string   `placeholder:"KEY" help:"The signature to freeze; by default serving_default, or the only one."`
 	Tags         []string `placeholder:"TAG" help:"The tags of the meta graph."`
 	Outputs      []string `placeholder:"NODE" help:"The nodes or tensors to compute, in place of a signature."`

@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	register("keys", "List a checkpoint's tensors, its size by role and its parameter count.", &keysCommand{})
+	register("keys", "List a model's tensors, its size by role and its parameter count.", &keysCommand{})
 }
 
 // keyFilter chooses some of a checkpoint's keys.
@@ -23,10 +23,10 @@ type keyFilter struct {
 	Role   []string `placeholder:"ROLE" enum:"weights,second-copy,optimizer,state,tables,object-graph" help:"Only the tensors with one of these roles: ${enum}."`
 }
 
-func (f keyFilter) choose(inv *inventory.Inventory) (keys []*inventory.Key) {
+func (f keyFilter) choose(all []inventory.Key) (keys []*inventory.Key) {
 	words := inventory.Words(f.Filter)
-	for i := range inv.Keys {
-		if key := &inv.Keys[i]; inventory.Matches(words, key.Short(), key.Variable) && (len(f.Role) == 0 || slices.Contains(f.Role, string(key.Role))) {
+	for i := range all {
+		if key := &all[i]; inventory.Matches(words, key.Short(), key.Variable) && (len(f.Role) == 0 || slices.Contains(f.Role, string(key.Role))) {
 			keys = append(keys, key)
 		}
 	}
@@ -48,17 +48,21 @@ func (k *keysCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	if model.Checkpoint == nil {
+	inv := inventory.Of(model)
+	all, noun := inv.Keys, "key"
+	switch {
+	case len(all) == 0 && (inv.InConstants || model.Format == core.GraphDef):
+		all, noun = inv.Constants(model.Main().Graph), "constant"
+	case model.Checkpoint == nil:
 		return noCheckpoint(model)
 	}
-	inv := inventory.Of(model)
-	keys := k.choose(inv)
+	keys := k.choose(all)
 	if k.JSON {
 		return c.printJSON(keysAnswerOf(inv, keys))
 	}
 	printKeys(c, keys)
-	c.printf("\n%s", plain.Count(len(inv.Keys), "key"))
-	if len(keys) < len(inv.Keys) {
+	c.printf("\n%s", plain.Count(len(all), noun))
+	if len(keys) < len(all) {
 		c.printf(" (%s listed)", plain.Number(len(keys)))
 	}
 	c.printf(", %s\n", plain.Count(inv.Parameters, "parameter"))

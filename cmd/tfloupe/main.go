@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -51,12 +53,12 @@ func run(args []string) int {
 		kong.Description("Inspect a TensorFlow SavedModel, graph or checkpoint without TensorFlow."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
-	if len(args) == 0 {
-		args = []string{"--help"}
+	if len(args) == 0 || args[0] == "help" {
+		args = append(slices.Clone(args[min(1, len(args)):]), "--help")
 	}
 	parsed, err := parser.Parse(args)
 	if err != nil {
-		return fail(fmt.Errorf("%w; see \"tfloupe --help\"", err))
+		return fail(usageError(err))
 	}
 	c := newConsole(ctx, bufio.NewWriterSize(os.Stdout, 64<<10))
 	err = parsed.Run(c)
@@ -72,6 +74,18 @@ func run(args []string) int {
 		return fail(errors.New("interrupted"))
 	}
 	return fail(err)
+}
+
+// usageError points to the help that lists the flags of the command that was meant.
+func usageError(err error) error {
+	help := "tfloupe --help"
+	if parsing, ok := errors.AsType[*kong.ParseError](err); ok && parsing.Context != nil && parsing.Context.Selected() != nil {
+		help = "tfloupe " + parsing.Context.Selected().Name + " --help"
+	}
+	if strings.HasSuffix(err.Error(), "?") {
+		return fmt.Errorf("%w See %q", err, help)
+	}
+	return fmt.Errorf("%w; see %q", err, help)
 }
 
 func fail(err error) int {

@@ -16,7 +16,7 @@ type pruneCommand struct {
 	pathArgument
 	Protect []string `placeholder:"NODE" help:"Nodes to keep, such as the outputs. Those of signatures are always kept."`
 	Tags    []string `placeholder:"TAG" help:"The tags of the meta graph."`
-	Out     string   `placeholder:"FILE" help:"Write the pruned graph there, as a binary GraphDef."`
+	Out     string   `type:"output" placeholder:"FILE" help:"Write the pruned graph there, as a binary GraphDef."`
 	JSON    bool     `help:"Print the nodes as JSON."`
 }
 

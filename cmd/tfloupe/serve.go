@@ -71,7 +71,7 @@ func (s *serveCommand) Run(c *console) error {
 
 // offerModel prepares a model to be served, and warns of the links in it that will not be.
 func offerModel(c *console, path string) (*server.Model, error) {
-	model, err := server.OpenModel(path)
+	model, err := server.OpenModel(cleanPath(path))
 	if err != nil {
 		return nil, err
 	}

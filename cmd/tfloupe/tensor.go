@@ -27,7 +27,7 @@ type tensorCommand struct {
 	pathArgument
 	Key   string    `arg:"" help:"A checkpoint key, variable name, object path or Const node."`
 	Slice sliceFlag `placeholder:"0:2,:" help:"Read only this part, in NumPy's notation."`
-	Out   string    `placeholder:"FILE.npy" help:"Write the values to this file instead of printing them."`
+	Out   string    `type:"output" placeholder:"FILE.npy" help:"Write the values to this file instead of printing them."`
 }
 
 // sliceFlag takes a value such as "-1", which would otherwise pass for a flag.
@@ -45,6 +45,9 @@ func (s *sliceFlag) Decode(ctx *kong.DecodeContext) error {
 func (t *tensorCommand) Run(c *console) error {
 	if t.Out != "" && tensorFormats[strings.ToLower(filepath.Ext(t.Out))] != nil {
 		return fmt.Errorf("one tensor is written as .npy; \"tfloupe export\" writes %s", t.Out)
+	}
+	if strings.EqualFold(filepath.Ext(t.Out), ".csv") {
+		return fmt.Errorf("one tensor is written as .npy, not as text; name another file than %s", t.Out)
 	}
 	model, err := c.open(t.Path)
 	if err != nil {
@@ -85,6 +88,11 @@ func (t *tensorCommand) Run(c *console) error {
 		return fmt.Errorf("%w With --slice '...' its bytes are written as they are", checked.Problem)
 	}
 	item.Shape, item.Open = values.Shape, func() (tensor.Tensor, error) { return values, nil }
+	if key == nil {
+		if err := checkExpansion(item); err != nil {
+			return err
+		}
+	}
 	return c.writeTensors(t.Out, func(w io.Writer) ([]export.Note, error) { return export.NPY(c.ctx, w, item) })
 }
 

@@ -175,7 +175,7 @@ func frozenWeights(g *graph.Graph) (weights []graph.Constant) {
 			case inline.IsVariable(node.Op):
 				return nil
 			case node.Op == "Const":
-				if constant := node.Attr("value").Constant(); isWeightType(constant.DType) && len(constant.Shape) > 0 {
+				if constant := node.Attr("value").Constant(); isFrozenWeight(constant) {
 					weights = append(weights, constant)
 				}
 			}

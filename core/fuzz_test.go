@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -117,10 +118,13 @@ func TestDamageGivesAnErrorOrAPartialModel(t *testing.T) {
 		tree{"frozen.pb": read(t, corpus+"frozen_graph/frozen.pb")}, tree{"frozen.pbtxt": read(t, corpus+"frozen_graph/frozen.pbtxt")},
 		tree{"m.zip": models[0].zip(zip.Store)}, tree{"m.zip": models[0].zip(zip.Deflate)},
 		tree{"m.tar": models[0].tar()}, tree{"m.tgz": gzipped(models[0].tar())})
-	random := rand.New(rand.NewPCG(1, 2))
+	random, tries := rand.New(rand.NewPCG(1, 2)), 20
+	if runtime.GOARCH == "wasm" {
+		tries = 2 // each takes ten times as long there
+	}
 	for _, model := range models {
 		for _, name := range model.names() {
-			for range 20 {
+			for range tries {
 				data := []byte(model[name])
 				at, flip := random.IntN(len(data)), byte(1+random.IntN(255))
 				t.Run(fmt.Sprintf("%s/byte %d", name, at), func(t *testing.T) {

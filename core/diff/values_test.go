@@ -17,6 +17,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/bundletest"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/textproto"
 )
 
 func bytesTensor(key string, data []byte, shape ...int64) bundletest.Tensor {
@@ -134,7 +135,7 @@ func TestAFailedReadStaysWithItsTensor(t *testing.T) {
 
 func textModel(t *testing.T, name, text string) *core.Model {
 	t.Helper()
-	model, err := core.Open(fstest.MapFS{name: {Data: []byte(text)}}, name)
+	model, err := core.Opener{ConvertText: textproto.Convert}.Open(t.Context(), fstest.MapFS{name: {Data: []byte(text)}}, name)
 	if err != nil {
 		t.Fatal(err)
 	}

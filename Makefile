@@ -9,6 +9,9 @@ LINTER := $(or $(if $(findstring $(LINTER_VERSION),$(shell golangci-lint version
 
 SITEBUILD = go run ./cmd/tfloupe/internal/sitebuild
 WASM = GOOS=js GOARCH=wasm
+IN_CHROMIUM = $(CURDIR)/bin/tools/wasmexec
+# Node 20 or later is not needed, but starts much sooner.
+IN_NODE = $(if $(shell node -p 'parseInt(process.versions.node) >= 20 || ""' 2>/dev/null),$(shell go env GOROOT)/lib/wasm/go_js_wasm_exec)
 WASM_PACKAGES = ./core/... ./app/... ./wasm/...
 
 .PHONY: build site run install release bench test lint test-native test-wasm test-browser test-axe test-firefox chromium clean
@@ -51,7 +54,8 @@ test-native:
 # The rest of app/ is pure Go, which test-native covers.
 test-wasm: chromium
 	cd test && go build -o ../bin/tools/ ./wasmexec
-	$(WASM) go test -exec '$(CURDIR)/bin/tools/wasmexec' ./core/... ./app/internal/browser ./wasm/...
+	$(WASM) go test -short -exec '$(or $(IN_NODE),$(IN_CHROMIUM))' ./core/...
+	$(WASM) go test -exec '$(IN_CHROMIUM)' ./app/internal/browser ./wasm/...
 
 test-browser: chromium
 	cd test && go test -count=1 ./...

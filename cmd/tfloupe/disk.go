@@ -48,10 +48,15 @@ func (c *console) openQuietly(path string) (*core.Model, error) {
 		return nil, errors.New("the model's path is empty")
 	}
 	model, err := core.Opener{}.Open(c.ctx, disk{}, cleanPath(path))
-	if err == nil {
-		c.models = append(c.models, model)
+	if err != nil {
+		return nil, err
 	}
-	return model, err
+	// Only the command knows what "." and ".." are called.
+	if folder, err := filepath.Abs(model.Path); err == nil && strings.Trim(model.Path, "./") == "" {
+		model.Name = filepath.Base(folder)
+	}
+	c.models = append(c.models, model)
+	return model, nil
 }
 
 // open is openQuietly with a note for each part that could not be read.

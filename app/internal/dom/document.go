@@ -92,7 +92,7 @@ func byID(id string) js.Value { return document.Call("getElementById", id) }
 func (d *Document) Focus(id string) { d.focus = id }
 
 func (d *Document) moveFocus() {
-	if d.focus == "" {
+	if d.focus == "" || d.dirty { // another render is due, which may replace the element
 		return
 	}
 	element := byID(d.focus)

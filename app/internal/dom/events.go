@@ -123,12 +123,12 @@ func (d *Document) onKey(event js.Value) {
 		return // they click
 	}
 	inField := !closest(target, "input, select, textarea").IsNull()
-	if d.dispatch("keydown", event) || (!inField || strings.HasPrefix(key, "Ctrl+")) && pressShortcut(key) {
+	if d.dispatch("keydown", event) || (!inField || strings.HasPrefix(key, "Ctrl+")) && d.pressShortcut(key) {
 		event.Call("preventDefault")
 	}
 }
 
-func pressShortcut(key string) bool {
+func (d *Document) pressShortcut(key string) bool {
 	candidates := document.Call("querySelectorAll", "[data-key]:not(:disabled)")
 	for i := range candidates.Length() {
 		element := candidates.Index(i)
@@ -138,9 +138,12 @@ func pressShortcut(key string) bool {
 		if element.Call("matches", "input:not([type=file], [type=checkbox])").Bool() {
 			element.Call("focus")
 			element.Call("select")
-		} else {
-			element.Call("click")
+			return true
 		}
+		if element.Call("matches", "[role=tab]").Bool() {
+			d.Focus("main") // so that the arrow keys work there at once
+		}
+		element.Call("click")
 		return true
 	}
 	return false

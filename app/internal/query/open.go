@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"io"
 	"path"
 	"slices"
@@ -45,12 +46,17 @@ type MetaSummary struct {
 
 // Open opens the model at a path of the mounted files. It replaces any that the session had.
 var Open = Define(openName, func(ctx context.Context, s *Scope, name string) (Summary, error) {
+	s.session.opens++
+	mine := s.session.opens
 	files, opener := s.Files("")
 	model, err := opener.Open(ctx, files, name)
 	if err != nil {
 		return Summary{}, err
 	}
-	*s.session = Session{model, &memos{}}
+	if mine != s.session.opens {
+		return Summary{}, errors.Join(errors.New("another model was opened meanwhile"), model.Close())
+	}
+	s.session.model, s.session.memos = model, &memos{}
 	return summarize(model), nil
 })
 

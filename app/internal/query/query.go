@@ -83,6 +83,7 @@ func DefineExport[P any](name string, write func(context.Context, *Scope, P, io.
 type Session struct {
 	model *core.Model
 	memos *memos
+	opens int // how many models have been asked for
 }
 
 // Scope is the session's model with the meta graph of that index, or else the main one.

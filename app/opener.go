@@ -88,7 +88,8 @@ func (o *opener) open(sources []browser.Source, name string, known []string) {
 	}
 	o.opening, w.sources = w, sources
 	w.Mount("", sources...)
-	w.Ask(query.Open.Name, openRequest(name), func(update progress.Update) {
+	request, _ := json.Marshal(query.Request[string]{Meta: -1, Params: name}) // a string always encodes
+	w.Ask(query.Open.Name, request, func(update progress.Update) {
 		o.page.Opening.Progress = update
 		o.Refresh()
 	}, func(answer []byte, failure *fault.Error) {
@@ -116,11 +117,6 @@ func (o *opener) explain(w *worker, failure *fault.Error) {
 		o.failed = w.sources
 		_ = json.Unmarshal(answer, &o.page.Opening.Dropped) // without an answer, the failure stands alone
 	})
-}
-
-func openRequest(name string) []byte {
-	request, _ := json.Marshal(query.Request[string]{Meta: -1, Params: name}) // a string always encodes
-	return request
 }
 
 func (o *opener) cancel() {

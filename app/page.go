@@ -16,7 +16,6 @@ func RunPage() {
 	o.page = page
 	o.Attach(page)
 	browser.OnSource(o.receive, o.walking, o.fail)
-	browser.OnExample(o.rehearse)
 	browser.OnOffline(func() { page.Offers.Offline = true; o.Refresh() })
 	browser.OnInstallable(func(install func()) { page.Offers.Install = install; o.Refresh() })
 	browser.OnUpdate(func(apply func()) { page.Offers.Update = apply; o.Refresh() })

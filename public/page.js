@@ -121,7 +121,6 @@
     const script = URL.createObjectURL(new Blob(scripts, { type: "text/javascript" }));
     const registered = register();
     window.tfloupe = {
-      example: build + "example.json",
       installable,
       offline: registered.then(() => navigator.serviceWorker.ready),
       update: registered.then(findUpdate),

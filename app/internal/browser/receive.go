@@ -46,16 +46,6 @@ func OnSource(received func(Source), walking func(found int), failed func(*fault
 	}))
 }
 
-// OnExample fetches the example model unasked, and does nothing if that fails.
-func OnExample(received func(Source)) {
-	go func() {
-		c := &collector{walking: func(int) {}, pacer: newPacer()}
-		if c.list(loader.Get("example").String(), true) == nil {
-			received(c.source)
-		}
-	}()
-}
-
 // A collector gathers the files of one Offer of public/page.js.
 type collector struct {
 	source   Source

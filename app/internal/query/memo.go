@@ -22,7 +22,7 @@ type memo struct {
 // Latest remembers the last value that was built under a name for the scope's meta graph, and
 // builds another only when the key differs. A failed or cancelled build is not remembered.
 func Latest[K comparable, T any](s *Scope, name string, key K, build func() (T, error)) (T, error) {
-	found, _ := s.memos.byName.LoadOrStore(memoName{name, s.Meta}, &memo{})
+	found, _ := s.session.memos.byName.LoadOrStore(memoName{name, s.Meta}, &memo{})
 	m := found.(*memo)
 	m.Lock()
 	defer m.Unlock()

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"errors"
 	"io"
 	"path"
 	"slices"
@@ -44,19 +43,14 @@ type MetaSummary struct {
 	HasObjects        bool
 }
 
-// Open opens the model at a path of the mounted files. It replaces any that the session had.
+// Open opens the model at a path of the mounted files. A session opens one model only.
 var Open = Define(openName, func(ctx context.Context, s *Scope, name string) (Summary, error) {
-	s.session.opens++
-	mine := s.session.opens
 	files, opener := s.Files("")
 	model, err := opener.Open(ctx, files, name)
 	if err != nil {
 		return Summary{}, err
 	}
-	if mine != s.session.opens {
-		return Summary{}, errors.Join(errors.New("another model was opened meanwhile"), model.Close())
-	}
-	s.session.model, s.session.memos = model, &memos{}
+	s.session.model = model
 	return summarize(model), nil
 })
 

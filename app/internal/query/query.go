@@ -24,7 +24,6 @@ type Scope struct {
 	Files Files
 
 	session *Session
-	memos   *memos
 }
 
 // A Query is a question with parameters P and answer A.
@@ -82,13 +81,12 @@ func DefineExport[P any](name string, write func(context.Context, *Scope, P, io.
 // A Session is a worker's one model, with what has been worked out about it.
 type Session struct {
 	model *core.Model
-	memos *memos
-	opens int // how many models have been asked for
+	memos memos
 }
 
 // Scope is the session's model with the meta graph of that index, or else the main one.
 func (s *Session) Scope(files Files, meta int) *Scope {
-	scope := &Scope{Model: s.model, Files: files, session: s, memos: s.memos}
+	scope := &Scope{Model: s.model, Files: files, session: s}
 	switch {
 	case s.model == nil:
 	case meta >= 0 && meta < len(s.model.MetaGraphs):

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"time"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -50,7 +51,7 @@ var Open = Define(openName, func(ctx context.Context, s *Scope, name string) (Su
 	if err != nil {
 		return Summary{}, err
 	}
-	s.session.model = model
+	s.session.model, s.session.opened = model, time.Now()
 	return summarize(model), nil
 })
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"time"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -80,8 +81,9 @@ func DefineExport[P any](name string, write func(context.Context, *Scope, P, io.
 
 // A Session is a worker's one model, with what has been worked out about it.
 type Session struct {
-	model *core.Model
-	memos memos
+	model  *core.Model
+	opened time.Time
+	memos  memos
 }
 
 // Scope is the session's model with the meta graph of that index, or else the main one.

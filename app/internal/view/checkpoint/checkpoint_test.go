@@ -45,7 +45,7 @@ func TestFilterRoleAndOrder(t *testing.T) {
 	p.Send("main", `aria-label="Role"`, "change", view.Event{Value: "3"})
 	p.Send("main", ">Bytes", "click", view.Event{})
 	p.Send("main", ">Bytes", "click", view.Event{})
-	p.Expect("main", "Bytes layer_with_weights-0/kernel hidden/kernel float32 [4, 8] Weight 128 layer_with_weights-1/kernel")
+	p.Expect("main", "Bytes Size layer_with_weights-0/kernel hidden/kernel float32 [4, 8] Weight 128 layer_with_weights-1/kernel")
 	p.Expect("status", "4 of 22 keys, 268 B")
 }
 

@@ -26,7 +26,7 @@ func main() {
 		f.click("[data-example]", "")
 		f.wait(`document.body.dataset.state === "ready"`)
 		for _, tab := range [][2]string{
-			{"Overview", "SavedModel"}, {"Signatures", "serving_default"}, {"Graph", ""}, {"Nodes", "Placeholder"},
+			{"Overview", "SavedModel"}, {"Signatures", "serving_default"}, {"Graph", ""}, {"Nodes", "VarHandleOp"},
 			{"Checkpoint", "kernel"}, {"Objects", "variables"}, {"Health", ""},
 		} {
 			f.click("[role=tab]", tab[0])

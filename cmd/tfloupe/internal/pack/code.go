@@ -5,6 +5,7 @@ import "fmt"
 // Opcodes, from the WebAssembly specification.
 const (
 	opBlock        = 0x02
+	opLoop         = 0x03
 	opIf           = 0x04
 	opEnd          = 0x0b
 	opBranch       = 0x0c
@@ -13,6 +14,7 @@ const (
 	opCall         = 0x10
 	opCallIndirect = 0x11
 	opLocalGet     = 0x20
+	opLocalSet     = 0x21
 	opLocalTee     = 0x22
 	opGlobalSet    = 0x24
 	opFirstLoad    = 0x28
@@ -43,12 +45,7 @@ func (p *packer) function() {
 	end := p.uint()
 	end += p.at
 	p.put(nil, number, functionHead, p.data[start:p.at])
-	start = p.at
-	for range p.uint() { // the locals' counts and types
-		p.uint()
-		p.take(1)
-	}
-	p.put(nil, literal, functionHead, p.data[start:p.at])
+	p.put(nil, literal, functionHead, p.locals())
 	for depth := 0; p.at < end; {
 		depth += p.instruction(depth)
 	}

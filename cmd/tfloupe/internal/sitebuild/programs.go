@@ -41,5 +41,9 @@ func compile(program, name string, flags ...string) ([]byte, error) {
 	if err := build.Run(); err != nil {
 		return nil, fmt.Errorf("building %s: %w", program, err)
 	}
-	return os.ReadFile(output)
+	module, err := os.ReadFile(output)
+	if err != nil {
+		return nil, err
+	}
+	return pack.Straighten(module), nil
 }

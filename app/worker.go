@@ -10,13 +10,16 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/browser"
 	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/rehearsal"
 	"github.com/tfloupe/tfloupe/core"
 )
 
 // RunWorker answers the page's requests. mount turns the files that the page sends into a file system.
 func RunWorker(mount func(sources js.Value) (fs.FS, core.Opener)) {
 	reserveHeap(128 << 20)
-	browser.Urgent[query.Draw.Name] = true // the checks that run on every tab can wait for the graph
+	if browser.IsAheadOfUser() {
+		_ = rehearsal.Run(context.Background()) // without it, a first model only takes longer
+	}
 	var session query.Session
 	browser.Serve(mount, func(ctx context.Context, request browser.Request, out io.Writer) error {
 		return session.Handle(ctx, request.Files, request.Name, request.Params, out)

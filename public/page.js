@@ -16,6 +16,8 @@
   /** @type {Offer[]} */
   const early = [];
 
+  let wasOffered = false;
+
   /** @type {(offer: Offer) => void} */
   let deliver = (offer) => {
     early.push(offer);
@@ -29,6 +31,7 @@
   function offer(target, files) {
     if (files.items?.length === 0) return;
     performance.mark("tfloupe:open");
+    wasOffered = true;
     deliver({ slot: target?.closest?.("[data-slot]")?.dataset.slot ?? "", ...files });
   }
 
@@ -135,7 +138,7 @@
       startWorker() {
         const worker = new Worker(script);
         const { port1, port2 } = new MessageChannel();
-        worker.postMessage({ module, build, script, port: port2 }, [port2]);
+        worker.postMessage({ module, build, script, port: port2, isAheadOfUser: !wasOffered }, [port2]);
         return { worker, port: port1 };
       },
     };

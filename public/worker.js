@@ -7,6 +7,7 @@
  * @property {MessagePort} [port] its line to the page
  * @property {string} [build] the address of this build's files
  * @property {string} [script] the address of this script, for starting another worker
+ * @property {boolean} [isAheadOfUser] whether no files have been handed over yet
  */
 
 /** @param {MessageEvent<Start>} event */

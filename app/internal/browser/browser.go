@@ -9,7 +9,6 @@ package browser
 import (
 	"sync"
 	"syscall/js"
-	"time"
 )
 
 var (
@@ -82,24 +81,4 @@ var taskPort = sync.OnceValue(func() js.Value {
 func nextTask(task func()) {
 	waitingTasks = append(waitingTasks, task)
 	taskPort().Call("postMessage", nil)
-}
-
-// A pacer keeps a long loop from holding its thread.
-type pacer struct {
-	resumed time.Time
-	turn    time.Duration
-}
-
-func newPacer() pacer { return pacer{time.Now(), 10 * time.Millisecond} }
-
-// pace lets waiting events in if the loop has had its turn, and reports whether it did.
-func (p *pacer) pace() bool {
-	if time.Since(p.resumed) < p.turn {
-		return false
-	}
-	resume := make(chan struct{})
-	nextTask(func() { close(resume) })
-	<-resume
-	p.resumed = time.Now()
-	return true
 }

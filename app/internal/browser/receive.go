@@ -28,7 +28,7 @@ func OnSource(received func(Source), walking func(found int), failed func(*fault
 		if earlier := latest[slot]; earlier != nil {
 			earlier.replaced = true
 		}
-		c := &collector{source: Source{slot: slot}, walking: walking, pacer: newPacer(), reported: time.Now()}
+		c := &collector{source: Source{slot: slot}, walking: walking, pacer: newPacer(0), reported: time.Now()}
 		latest[slot] = c
 		go func() {
 			walking(0)

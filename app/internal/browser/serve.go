@@ -21,9 +21,6 @@ import (
 
 const progressInterval = 100 * time.Millisecond
 
-// Urgent holds the names of the requests that get most of the worker's time while others run too.
-var Urgent = map[string]bool{}
-
 // A Request is one call of Worker.Ask or Worker.Save, as the worker sees it.
 type Request struct {
 	Name   string
@@ -55,7 +52,11 @@ type job struct {
 	buffers chan js.Value // the buffer for parts, whenever the page is not using it
 }
 
+// IsAheadOfUser reports whether this worker was started before the page was given any files.
+func IsAheadOfUser() bool { return loader.Get("isAheadOfUser").Truthy() }
+
 // Serve answers the page's requests, each in a goroutine of its own, and never returns.
+// The newest goes first, since that is what the user is looking at.
 //
 // mount turns an array of {paths, files} into a file system. What handle writes is the answer,
 // unless it fails or panics. Its context ends when the page cancels, which the worker can hear only
@@ -104,7 +105,7 @@ func (s *server) files(slot string) (fs.FS, core.Opener) {
 func (s *server) answer(ctx context.Context, j *job, request Request, inParts bool) {
 	defer delete(s.running, j.id)
 	defer j.cancel()
-	ctx = progress.Observe(ctx, s.observer(j.id, request.Name))
+	ctx = progress.Observe(ctx, s.observer(j.id))
 
 	var whole bytes.Buffer
 	var err error
@@ -147,11 +148,8 @@ func (s *server) call(ctx context.Context, request Request, out io.Writer) (err 
 
 // observer lets messages in while a request works, and tells the page how far it is.
 // Work that is over before the first interval reports nothing.
-func (s *server) observer(id int, name string) func(progress.Update) {
-	pacer, reported := newPacer(), time.Now()
-	if Urgent[name] {
-		pacer.turn = progressInterval
-	}
+func (s *server) observer(id int) func(progress.Update) {
+	pacer, reported := newPacer(id), time.Now()
 	lastPercent, lastStage := -1, ""
 	return func(update progress.Update) {
 		// Each report makes the page render, so one that would not move its percentage is left out.

@@ -116,7 +116,7 @@ func (w *Worker) enqueue(message object) {
 		return
 	}
 	go func() {
-		for pacer := newPacer(); len(w.outbox) > 0; {
+		for pacer := newPacer(0); len(w.outbox) > 0; {
 			w.port.Call("postMessage", w.outbox[0])
 			pacer.pace()
 			w.outbox = w.outbox[1:]

@@ -5,7 +5,6 @@ import (
 	"io"
 	"path"
 	"slices"
-	"time"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -51,7 +50,7 @@ var Open = Define(openName, func(ctx context.Context, s *Scope, name string) (Su
 	if err != nil {
 		return Summary{}, err
 	}
-	s.session.model, s.session.opened = model, time.Now()
+	s.session.model = model
 	return summarize(model), nil
 })
 

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"time"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -82,7 +81,6 @@ func DefineExport[P any](name string, write func(context.Context, *Scope, P, io.
 // A Session is a worker's one model, with what has been worked out about it.
 type Session struct {
 	model  *core.Model
-	opened time.Time
 	memos  memos
 }
 

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"time"
 
 	"github.com/tfloupe/tfloupe/core/sweep"
 )
@@ -26,9 +25,6 @@ var RunSweep = Define("run sweep", func(ctx context.Context, s *Scope, _ None) (
 	if s.Model.Checkpoint == nil {
 		return summary, nil
 	}
-	if err := s.letViewsGoFirst(ctx); err != nil {
-		return summary, err
-	}
 	shared := s.Sweep()
 	if err := shared.Run(ctx); err != nil {
 		return summary, err
@@ -49,19 +45,3 @@ var RunSweep = Define("run sweep", func(ctx context.Context, s *Scope, _ None) (
 	}
 	return summary, nil
 })
-
-// letViewsGoFirst keeps a long sweep out of the model's first second, when the user is waiting for a view.
-func (s *Scope) letViewsGoFirst(ctx context.Context) error {
-	const quickKeys, quickBytes = 10_000, 8 << 20
-	var size int64
-	for _, shard := range s.Model.Checkpoint.Shards {
-		size += shard.Size
-	}
-	if size > quickBytes || len(s.Model.Checkpoint.Entries) > quickKeys {
-		select {
-		case <-time.After(time.Second - time.Since(s.session.opened)):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
-}

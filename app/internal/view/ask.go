@@ -2,6 +2,7 @@ package view
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
@@ -22,6 +23,7 @@ type Result[A any] struct {
 type ask struct {
 	name     string
 	wanted   string // the request of this render; "" if no view asked
+	canWait  bool   // for the other questions of this render
 	sent     string
 	cancel   func() // nil unless a request is in flight
 	progress progress.Update
@@ -36,6 +38,16 @@ type ask struct {
 // is. The page renders again when more arrives. Ask on each render for as long as the answer is
 // wanted: work that no view asks for is cancelled.
 func Ask[P, A any](p *Page, q *query.Query[P, A], params P) Result[A] {
+	return put(p, q, params, false)
+}
+
+// AskWhenIdle is Ask for work that nobody is looking at yet. It starts once the other questions
+// are answered and on screen.
+func AskWhenIdle[P, A any](p *Page, q *query.Query[P, A], params P) Result[A] {
+	return put(p, q, params, true)
+}
+
+func put[P, A any](p *Page, q *query.Query[P, A], params P, canWait bool) Result[A] {
 	request := string(encodeRequest(p, params))
 	var a *ask
 	for n := 0; a == nil || a.wanted != "" && a.wanted != request; n++ {
@@ -50,8 +62,9 @@ func Ask[P, A any](p *Page, q *query.Query[P, A], params P) Result[A] {
 		}
 	}
 	if a.wanted == "" {
-		a.wanted, p.asked = request, append(p.asked, a)
+		a.wanted, a.canWait, p.asked = request, true, append(p.asked, a)
 	}
+	a.canWait = a.canWait && canWait
 	result := Result[A]{Fresh: a.answered == request}
 	result.Value, result.Ready = a.value.(A)
 	if result.Fresh {
@@ -70,22 +83,43 @@ func encodeRequest[P any](p *Page, params P) []byte {
 	return request
 }
 
-// sendAsks runs after each render. Questions go out in the order in which the views asked them.
-func (p *Page) sendAsks() {
+// sendAsks runs after each render, and reports whether any answer is still to come. Questions go
+// out in the order in which the views asked them.
+func (p *Page) sendAsks() (isWaiting bool) {
 	for _, a := range p.asks {
 		// Quick work is left to finish, or fast scrolling would never see a row.
 		if isSlow := a.progress.Stage != ""; isSlow && a.cancel != nil && a.sent != a.wanted {
 			a.cancel()
 			a.cancel, a.sent = nil, ""
 		}
+		isWaiting = isWaiting || a.cancel != nil
 	}
+	var held []*ask
+	wasIdle := p.isIdle
+	p.isIdle = true
 	for _, a := range p.asked {
-		if a.cancel == nil && a.wanted != a.answered {
+		if a.wanted == a.answered {
+			continue
+		}
+		isWaiting, p.isIdle = true, p.isIdle && a.canWait
+		if a.cancel == nil && a.canWait {
+			held = append(held, a)
+		} else if a.cancel == nil {
 			p.send(a)
 		}
+	}
+	if p.isIdle && wasIdle {
+		for _, a := range slices.Backward(held) { // the worker prefers the newest
+			p.send(a)
+		}
+	} else if p.isIdle && len(held) > 0 {
+		p.Refresh() // this frame is painted first
+	}
+	for _, a := range p.asked {
 		a.wanted = ""
 	}
 	p.asked = p.asked[:0]
+	return isWaiting
 }
 
 func (p *Page) send(a *ask) {
@@ -110,13 +144,4 @@ func (p *Page) send(a *ask) {
 		p.Refresh()
 	})
 	a.cancel = func() { cancelled = true; cancel() }
-}
-
-func (p *Page) isWaiting() bool {
-	for _, a := range p.asks {
-		if a.cancel != nil {
-			return true
-		}
-	}
-	return false
 }

@@ -45,6 +45,7 @@ type Page struct {
 	worker  Worker
 	asks    map[string]*ask
 	asked   []*ask // in this render
+	isIdle  bool   // the last render had every answer but those that can wait
 	locals  map[reflect.Type]any
 	mounted map[string]Mounted
 	saves   []*save
@@ -70,7 +71,7 @@ func (p *Page) Show(model *query.Summary, worker Worker) {
 		p.Replace(Route{"tab": p.route["tab"]})
 	}
 	p.Model, p.worker, p.Opening, p.saves = model, worker, Opening{}, nil
-	p.serial++
+	p.serial, p.isIdle = p.serial+1, false
 	p.asks, p.locals, p.mounted = map[string]*ask{}, map[reflect.Type]any{}, map[string]Mounted{}
 }
 

@@ -34,8 +34,7 @@ func (p *Page) Render() *Frame {
 	}
 	p.renderRegion("status", p.statusLine)
 	p.renderRegion("help", p.help)
-	p.sendAsks()
-	p.frame.Waiting = p.isWaiting()
+	p.frame.Waiting = p.sendAsks()
 	return p.frame
 }
 

@@ -41,7 +41,7 @@ func Of(p *view.Page) *State {
 	if !s.Running {
 		return s
 	}
-	result := view.Ask(p, query.RunSweep, query.None{})
+	result := view.AskWhenIdle(p, query.RunSweep, query.None{})
 	if result.Progress.Stage != "" {
 		s.Progress = result.Progress
 	}

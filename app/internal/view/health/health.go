@@ -32,7 +32,6 @@ func init() {
 
 type state struct {
 	severity  check.Severity // that the list is narrowed to
-	isDue     bool           // no other tab waits for the worker, or isChecked
 	isChecked bool           // the graph is, so that asking costs little
 	visited   bool           // the tab was open, which starts the sweep of even a large model
 }
@@ -56,24 +55,18 @@ func params(p *view.Page) query.HealthParams {
 	return query.HealthParams{Target: target(p), Sweep: version}
 }
 
-// summary leaves the worker to the open tab until that has its answers.
 func summary(p *view.Page) view.Result[query.HealthSummary] {
-	if p.Tab().ID != tabID && !view.Local[state](p).isDue {
-		return view.Result[query.HealthSummary]{}
+	if p.Tab().ID == tabID {
+		return view.Ask(p, query.Health, params(p))
 	}
-	return view.Ask(p, query.Health, params(p))
+	return view.AskWhenIdle(p, query.Health, params(p))
 }
 
 func badge(p *view.Page) g.Node {
-	s := view.Local[state](p)
-	isIdle := !p.IsBusy(query.Health.Name, query.RunSweep.Name)
-	if !s.isChecked {
-		s.isDue = isIdle
-	}
 	found := summary(p)
-	if found.Ready && !s.isChecked {
-		s.isChecked, s.isDue = true, true
-		summary(p) // the sweep may have gone on meanwhile
+	if s := view.Local[state](p); found.Ready && !s.isChecked {
+		s.isChecked = true
+		p.Refresh() // the sweep may have gone on meanwhile
 	}
 	if found.Value.Errors == 0 {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"runtime"
 	"syscall/js"
 
 	"github.com/tfloupe/tfloupe/app/internal/browser"
@@ -17,11 +18,14 @@ import (
 // RunWorker answers the page's requests. mount turns the files that the page sends into a file system.
 func RunWorker(mount func(sources js.Value) (fs.FS, core.Opener)) {
 	reserveHeap(128 << 20)
-	if browser.IsAheadOfUser() {
-		_ = rehearsal.Run(context.Background()) // without it, a first model only takes longer
-	}
 	var session query.Session
-	browser.Serve(mount, func(ctx context.Context, request browser.Request, out io.Writer) error {
+	browser.Serve(mount, rehearse, func(ctx context.Context, request browser.Request, out io.Writer) error {
 		return session.Handle(ctx, request.Files, request.Name, request.Params, out)
 	})
+}
+
+func rehearse(ctx context.Context) {
+	if rehearsal.Run(ctx) == nil { // if it fails, a first model only takes longer
+		runtime.GC()
+	}
 }

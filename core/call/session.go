@@ -82,17 +82,9 @@ func deliversData(op string) bool {
 
 // neededBy marks the top-level nodes that some outputs depend on, up to any input pipeline.
 func neededBy(g *graph.Graph, outputs []savedmodel.Port) []bool {
-	needed := make([]bool, len(g.Nodes))
 	var names []string
 	for _, output := range outputs {
 		names = append(names, output.Tensors()...)
 	}
-	for ; len(names) > 0; names = names[1:] {
-		if node := g.Resolve(names[0]).Node; node >= 0 && !needed[node] {
-			if needed[node] = true; !deliversData(g.Nodes[node].Op) {
-				names = append(names, g.Nodes[node].Inputs...)
-			}
-		}
-	}
-	return needed
+	return g.Needed(names, func(node int) bool { return deliversData(g.Nodes[node].Op) })
 }

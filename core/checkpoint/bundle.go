@@ -43,7 +43,8 @@ func (c *Checkpoint) readBundle(ctx context.Context) error {
 			// The first block tells how many entries the others hold.
 			c.Entries = slices.Grow(c.Entries, int(min(int64(len(c.Entries)*len(index.Blocks)), file.Size/8)))
 		}
-		if err := index.Each(block, func(key string, value []byte) { b.add(key, wire.Embedded(b.index, block.Offset, value)) }); err != nil {
+		entry := wire.Embedded(b.index, block.Offset, nil)
+		if err := index.Each(block, func(key string, value []byte) { b.add(key, entry.Refill(value)) }); err != nil {
 			c.addProblem(fault.From(b.index, err))
 		}
 		if err := meter.Add(block.Size); err != nil {

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/progress"
@@ -18,6 +19,8 @@ type simplifier struct {
 	names   inline.Names
 	edges   []Edge
 	chips   []Chip
+
+	keepsNames bool // the stored ones are unique already
 }
 
 // simplify fills in Nodes. The inputs go with the flat graph's feeds, or with its function's arguments,
@@ -102,7 +105,10 @@ func (s *simplifier) chip(id int32) Chip {
 }
 
 func (s *simplifier) draw(ctx context.Context, order []int32, inputs []End, outputs int) error {
-	s.Nodes, s.names = make([]Node, 0, len(order)+outputs), make(inline.Names, len(order)+outputs)
+	s.Nodes, s.names = make([]Node, 0, len(order)+outputs), inline.Names{}
+	if s.keepsNames = s.Inlined == 0 && s.Body.HasUniqueNames(); !s.keepsNames {
+		s.names = make(inline.Names, cap(s.Nodes))
+	}
 	keys, count := map[int32]string{}, 0
 	for i, feed := range slices.Backward(s.flat.Feeds) {
 		keys[feed.Node] = inputs[i].Key
@@ -143,7 +149,10 @@ func (s *simplifier) op(id int32) Node {
 	if flat.Kind != inline.Op { // a seam whose own input is missing, or comes from itself
 		node.Origin, scope = callOf(flat.Frame), s.scopes[flat.Frame.Parent]
 	}
-	node.Name, node.Op = s.names.Take(scope+node.Origin.Node.Name), node.Origin.Node.Op
+	node.Name, node.Op = scope+node.Origin.Node.Name, node.Origin.Node.Op
+	if !s.keepsNames || strings.Contains(node.Name, ":") { // like a port's
+		node.Name = s.names.Take(node.Name)
+	}
 	if flat.Role == inline.Variable {
 		node.Variable = s.chip(id).Variable
 	}

@@ -140,8 +140,9 @@ func (g *Graph) Calls(node *Node) []Call {
 	var err error // Attrs reports it
 	for r := node.stored.Read(&err); r.Next(); {
 		if r.Tag == attrField {
-			attr := decodeAttr(&r)
-			calls = appendCalls(calls, attr.Name, attr, 0)
+			if attr := decodeAttr(&r); attr.mayHoldFuncs() {
+				calls = appendCalls(calls, attr.Name, attr, 0)
+			}
 		}
 	}
 	slices.SortStableFunc(calls, func(a, b Call) int { return cmp.Compare(a.Attr, b.Attr) })

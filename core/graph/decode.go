@@ -19,6 +19,7 @@ type decoder struct {
 	*Graph
 	meter       *progress.Meter
 	spareInputs []string // input lists are cut from larger allocations
+	recentOps   [128]string
 }
 
 // Decode reads a GraphDef, for the readers in this module. Several messages are merged,
@@ -76,7 +77,7 @@ func (d *decoder) node(field *wire.Reader) Node {
 		case wire.Bytes | 1:
 			node.Name = r.Text()
 		case wire.Bytes | 2:
-			node.Op = r.Text()
+			node.Op = d.op(&r)
 		case wire.Bytes | 3:
 			inputs = append(inputs, r.Text())
 		case wire.Bytes | 4:
@@ -88,6 +89,19 @@ func (d *decoder) node(field *wire.Reader) Node {
 		field.Stop(err)
 	}
 	return node
+}
+
+// op lets nodes share their op's name. Reading a copy in each node's own part of the file would miss the processor's cache.
+func (d *decoder) op(r *wire.Reader) string {
+	op := r.RawString()
+	if op == "" {
+		return ""
+	}
+	recent := &d.recentOps[(len(op)+7*int(op[0])+31*int(op[len(op)-1]))%len(d.recentOps)]
+	if *recent != op {
+		*recent = r.Text()
+	}
+	return *recent
 }
 
 func (d *decoder) versions(r wire.Reader) {

@@ -99,7 +99,7 @@ func (b *Body) buildSources() {
 // much quicker to compare than a large index is to search.
 func (b *Body) resolveNearby(node int, input string) (Source, bool) {
 	const reach = 4
-	if b.Function == nil && len(b.index) == len(b.Nodes) && !strings.HasPrefix(input, "^") {
+	if b.Function == nil && b.HasUniqueNames() && !strings.HasPrefix(input, "^") {
 		name, output := SplitTensorName(input)
 		for earlier := node - 1; earlier >= max(0, node-reach); earlier-- {
 			if b.Nodes[earlier].Name == name {
@@ -124,6 +124,31 @@ func (g *Graph) flatOutput(node *Node, output string) int {
 		index += g.argSize(node, &def.Outputs[i])
 	}
 	return -1
+}
+
+// Needed marks the nodes that some tensors depend on, by data or by control. It marks a node at
+// which the search stops, but not what feeds that.
+func (b *Body) Needed(tensors []string, stopsAt func(node int) bool) []bool {
+	needed := make([]bool, len(b.Nodes))
+	var pending []int
+	visit := func(source Source) {
+		if node := source.Node; node >= 0 && !needed[node] {
+			if needed[node] = true; !stopsAt(node) {
+				pending = append(pending, node)
+			}
+		}
+	}
+	for _, name := range tensors {
+		visit(b.Resolve(name))
+	}
+	for len(pending) > 0 {
+		node := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		for input := range b.Nodes[node].Inputs {
+			visit(b.SourceOf(node, input))
+		}
+	}
+	return needed
 }
 
 // A Use is one input of a node.

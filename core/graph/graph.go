@@ -107,18 +107,28 @@ type OpCount struct {
 
 // OpCounts counts each node of each body once. The commonest op comes first.
 func (g *Graph) OpCounts() []OpCount {
+	return CountOps(func(yield func(*Node) bool) {
+		for body := range g.Bodies() {
+			for i := range body.Nodes {
+				if !yield(&body.Nodes[i]) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// CountOps is OpCounts for any nodes.
+func CountOps(nodes iter.Seq[*Node]) []OpCount {
 	var counts []OpCount
 	position := map[string]int{}
-	for body := range g.Bodies() {
-		for i := range body.Nodes {
-			op := body.Nodes[i].Op
-			at, seen := position[op]
-			if !seen {
-				at, position[op] = len(counts), len(counts)
-				counts = append(counts, OpCount{Op: op})
-			}
-			counts[at].Count++
+	for node := range nodes {
+		at, seen := position[node.Op]
+		if !seen {
+			at, position[node.Op] = len(counts), len(counts)
+			counts = append(counts, OpCount{Op: node.Op})
 		}
+		counts[at].Count++
 	}
 	slices.SortFunc(counts, func(a, b OpCount) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Op, b.Op)) })
 	return counts
@@ -176,6 +186,12 @@ func (b *Body) Node(name string) *Node {
 		return &b.Nodes[i]
 	}
 	return nil
+}
+
+// HasUniqueNames reports whether no two nodes share a name, which TensorFlow requires.
+func (b *Body) HasUniqueNames() bool {
+	b.indexOnce.Do(b.buildIndex)
+	return len(b.index) == len(b.Nodes)
 }
 
 func (b *Body) buildIndex() {

@@ -4,6 +4,7 @@ package inventory
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -150,8 +151,8 @@ func (inv *Inventory) sum(model *core.Model) {
 			add(role, file.Size, 0)
 		}
 	}
-	if main := model.Main(); main != nil && inv.share(Weights).Tensors == 0 {
-		for _, constant := range frozenWeights(main.Graph) {
+	if main := model.Main(); main != nil && inv.share(Weights).Tensors == 0 && !hasVariables(main.Graph) {
+		for constant := range frozenWeights(main.Graph) {
 			// A compressed file is smaller than the constants in it.
 			size := min(constant.StoredSize(), inv.share(Graph).Bytes)
 			add(Weights, size, 1)
@@ -167,21 +168,31 @@ func (inv *Inventory) sum(model *core.Model) {
 // saturate adds sizes that a damaged file may have made up.
 func saturate(sum, more int64) int64 { return sum + min(more, math.MaxInt64-max(sum, 0)) }
 
-// frozenWeights returns the float constants, other than scalars, of a graph that has no variables.
-func frozenWeights(g *graph.Graph) (weights []graph.Constant) {
+func hasVariables(g *graph.Graph) bool {
 	for body := range g.Bodies() {
 		for i := range body.Nodes {
-			switch node := &body.Nodes[i]; {
-			case inline.IsVariable(node.Op):
-				return nil
-			case node.Op == "Const":
-				if constant := node.Attr("value").Constant(); isFrozenWeight(constant) {
-					weights = append(weights, constant)
+			if inline.IsVariable(body.Nodes[i].Op) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// frozenWeights yields the float constants other than scalars.
+func frozenWeights(g *graph.Graph) iter.Seq[graph.Constant] {
+	return func(yield func(graph.Constant) bool) {
+		for body := range g.Bodies() {
+			for i := range body.Nodes {
+				if body.Nodes[i].Op != "Const" {
+					continue
+				}
+				if constant := body.Nodes[i].Attr("value").Constant(); isFrozenWeight(constant) && !yield(constant) {
+					return
 				}
 			}
 		}
 	}
-	return weights
 }
 
 func isWeightType(dtype tensor.DType) bool {

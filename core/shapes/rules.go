@@ -82,63 +82,69 @@ func (t *Table) ruleOf(id int32) rule {
 
 var rules = sync.OnceValue(func() map[string]rule {
 	table := map[string]rule{}
-	add := func(derive rule, ops string) {
-		for op := range strings.FieldsSeq(ops) {
-			table[op] = derive
+	for _, group := range ruleGroups {
+		for op := range strings.FieldsSeq(group.ops) {
+			table[op] = group.derive
 		}
 	}
-	add(passed, "Identity RefIdentity Enter RefEnter Exit RefExit NextIteration StopGradient PreventGradient Snapshot")
-	add(same, `CheckNumerics CheckNumericsV2 LoopCond Print DeepCopy Cast ZerosLike OnesLike
+	return table
+})
+
+var ruleGroups = []struct {
+	derive rule
+	ops    string
+}{
+	{passed, "Identity RefIdentity Enter RefEnter Exit RefExit NextIteration StopGradient PreventGradient Snapshot"},
+	{same, `CheckNumerics CheckNumericsV2 LoopCond Print DeepCopy Cast ZerosLike OnesLike
 		Abs Neg Sign Reciprocal Inv Square Sqrt Rsqrt Exp Expm1 Log Log1p Floor Ceil Round Rint Erf Erfc Lgamma Digamma
 		Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Real Imag Conj ComplexAbs Angle Invert LogicalNot IsNan IsInf IsFinite
 		Sigmoid Relu Relu6 LeakyRelu Elu Selu Softplus Softsign Softmax LogSoftmax LRN ClipByValue Cumsum Cumprod ReverseV2 ReverseSequence
 		FakeQuantWithMinMaxVars FakeQuantWithMinMaxArgs FakeQuantWithMinMaxVarsPerChannel QuantizeAndDequantizeV2 Dequantize
-		BatchNormWithGlobalNormalization MatrixBandPart Bucketize AsString StringToNumber StringToHashBucketFast StringLower StaticRegexReplace`)
-	add(broadcasting, `Add AddV2 Sub Mul MulNoNan Div RealDiv DivNoNan FloorDiv TruncateDiv Mod FloorMod TruncateMod Pow Maximum Minimum
+		BatchNormWithGlobalNormalization MatrixBandPart Bucketize AsString StringToNumber StringToHashBucketFast StringLower StaticRegexReplace`},
+	{broadcasting, `Add AddV2 Sub Mul MulNoNan Div RealDiv DivNoNan FloorDiv TruncateDiv Mod FloorMod TruncateMod Pow Maximum Minimum
 		SquaredDifference Atan2 Xdivy Xlogy Complex Less LessEqual Greater GreaterEqual LogicalAnd LogicalOr
-		BitwiseAnd BitwiseOr BitwiseXor LeftShift RightShift SelectV2`)
-	add(comparing, "Equal NotEqual")
-	add(allAlike, "AddN")
-	add(func(c call) tensor.Shape { return c.in(1) }, "Select")
-	add(func(c call) tensor.Shape { return refined(c.in(0), c.attr("shape").Shape()) }, "EnsureShape")
-	add(identityN, "IdentityN")
-	add(func(c call) tensor.Shape { return c.each(passed(c), c.in(0)) }, "Switch RefSwitch")
-	add(either, "Merge")
+		BitwiseAnd BitwiseOr BitwiseXor LeftShift RightShift SelectV2`},
+	{comparing, "Equal NotEqual"},
+	{allAlike, "AddN"},
+	{func(c call) tensor.Shape { return c.in(1) }, "Select"},
+	{func(c call) tensor.Shape { return refined(c.in(0), c.attr("shape").Shape()) }, "EnsureShape"},
+	{identityN, "IdentityN"},
+	{func(c call) tensor.Shape { return c.each(passed(c), c.in(0)) }, "Switch RefSwitch"},
+	{either, "Merge"},
 
-	add(placeholder, "Placeholder PlaceholderV2 PlaceholderWithDefault")
-	add(func(c call) tensor.Shape { return c.node.Attr("value").Constant().Shape }, "Const")
-	add(variable, "Variable VariableV2")
-	add(func(call) tensor.Shape { return tensor.Shape{} }, "VarHandleOp Size Rank VarIsInitializedOp L2Loss")
-	add(func(c call) tensor.Shape { return c.held() }, "ReadVariableOp")
-	add(func(c call) tensor.Shape { return c.asShape(0) }, "Fill RandomUniform RandomStandardNormal TruncatedNormal StatelessRandomUniformV2 StatelessRandomNormalV2")
-	add(func(c call) tensor.Shape { return c.asShape(1) }, "BroadcastTo")
-	add(func(c call) tensor.Shape { return withRank(c.asShape(0), 4) }, "Conv2DBackpropInput")
-	add(func(c call) tensor.Shape { return tensor.Shape{rankOf(c.in(0))} }, "Shape")
+	{placeholder, "Placeholder PlaceholderV2 PlaceholderWithDefault"},
+	{func(c call) tensor.Shape { return c.node.Attr("value").Constant().Shape }, "Const"},
+	{variable, "Variable VariableV2"},
+	{func(call) tensor.Shape { return tensor.Shape{} }, "VarHandleOp Size Rank VarIsInitializedOp L2Loss"},
+	{func(c call) tensor.Shape { return c.held() }, "ReadVariableOp"},
+	{func(c call) tensor.Shape { return c.asShape(0) }, "Fill RandomUniform RandomStandardNormal TruncatedNormal StatelessRandomUniformV2 StatelessRandomNormalV2"},
+	{func(c call) tensor.Shape { return c.asShape(1) }, "BroadcastTo"},
+	{func(c call) tensor.Shape { return withRank(c.asShape(0), 4) }, "Conv2DBackpropInput"},
+	{func(c call) tensor.Shape { return tensor.Shape{rankOf(c.in(0))} }, "Shape"},
 
-	add(biasAdd, "BiasAdd BiasAddV1")
-	add(batchNorm, "FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3")
-	add(convolution, "Conv2D Conv3D DepthwiseConv2dNative")
-	add(pooling, "MaxPool AvgPool MaxPool3D AvgPool3D")
-	add(resize, "ResizeBilinear ResizeNearestNeighbor ResizeBicubic ResizeArea")
-	add(matMul, "MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3")
-	add(reduction, "Sum Mean Prod Max Min All Any EuclideanNorm ArgMax ArgMin")
-	add(topK, "TopKV2")
+	{biasAdd, "BiasAdd BiasAddV1"},
+	{batchNorm, "FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3"},
+	{convolution, "Conv2D Conv3D DepthwiseConv2dNative"},
+	{pooling, "MaxPool AvgPool MaxPool3D AvgPool3D"},
+	{resize, "ResizeBilinear ResizeNearestNeighbor ResizeBicubic ResizeArea"},
+	{matMul, "MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3"},
+	{reduction, "Sum Mean Prod Max Min All Any EuclideanNorm ArgMax ArgMin"},
+	{topK, "TopKV2"},
 
-	add(reshape, "Reshape")
-	add(squeeze, "Squeeze")
-	add(expandDims, "ExpandDims")
-	add(transpose, "Transpose ConjugateTranspose")
-	add(pad, "Pad PadV2 MirrorPad")
-	add(concat, "Concat ConcatV2")
-	add(pack, "Pack")
-	add(unpack, "Unpack")
-	add(split, "Split SplitV")
-	add(tile, "Tile")
-	add(slice, "Slice")
-	add(stridedSlice, "StridedSlice")
-	add(gather, "Gather GatherV2 ResourceGather")
-	return table
-})
+	{reshape, "Reshape"},
+	{squeeze, "Squeeze"},
+	{expandDims, "ExpandDims"},
+	{transpose, "Transpose ConjugateTranspose"},
+	{pad, "Pad PadV2 MirrorPad"},
+	{concat, "Concat ConcatV2"},
+	{pack, "Pack"},
+	{unpack, "Unpack"},
+	{split, "Split SplitV"},
+	{tile, "Tile"},
+	{slice, "Slice"},
+	{stridedSlice, "StridedSlice"},
+	{gather, "Gather GatherV2 ResourceGather"},
+}
 
 func same(c call) tensor.Shape { return c.in(0) }
 

@@ -30,21 +30,17 @@ type Conflict struct {
 
 // A Table works out shapes as they are asked for, and remembers them. It is safe for concurrent use.
 type Table struct {
-	mutex   sync.Mutex
-	flat    *inline.Graph
-	nodes   []nodeState
-	outputs []output
-	stack   []int32
-	scratch []tensor.Shape
-	values  map[inline.Input][]int64
-	seams   map[seam][]tensor.Shape
+	mutex     sync.Mutex
+	flat      *inline.Graph
+	nodes     []nodeState
+	outputs   []output
+	differing []shapePair
+	stack     []int32
+	scratch   []tensor.Shape
+	values    map[inline.Input][]int64
+	seams     map[seam][]tensor.Shape
 
 	slots map[*graph.Node][]graph.Slot // of the nodes with several outputs
-}
-
-type output struct {
-	stored, derived, shape tensor.Shape
-	conflict               bool
 }
 
 type nodeState struct {
@@ -88,7 +84,8 @@ func (t *Table) Output(node, index int) Fact {
 	defer t.mutex.Unlock()
 	t.evaluate(int32(node))
 	found := t.output(inline.Input{Node: int32(node), Output: int32(index)})
-	return Fact{t.dtype(&t.flat.Nodes[node], index), found.shape, found.stored, found.derived, found.conflict}
+	pair := t.pair(found)
+	return Fact{t.dtype(&t.flat.Nodes[node], index), found.shape, pair.stored, pair.derived, found.conflict}
 }
 
 // Source describes what Body.Resolve found: an output of a node, or an argument of the function.
@@ -120,8 +117,8 @@ func (t *Table) appendConflicts(conflicts []Conflict, id int32) []Conflict {
 	t.evaluate(id)
 	if state := t.nodes[id]; state.stale && !t.followsConflict(id) {
 		for index, found := range t.outputs[state.first : state.first+state.count] {
-			if found.conflict {
-				conflicts = append(conflicts, Conflict{int(id), index, found.stored, found.derived})
+			if pair := t.pair(found); found.conflict {
+				conflicts = append(conflicts, Conflict{int(id), index, pair.stored, pair.derived})
 			}
 		}
 	}
@@ -180,16 +177,9 @@ func (t *Table) settle(id int32) {
 	}
 	state.done = true
 	state.first, state.count = int32(len(t.outputs)), int32(max(len(stored), len(t.scratch)))
-	// Past a few nodes most will be asked for, and growing step by step would cost five times the memory.
-	if len(t.outputs) == cap(t.outputs) && len(t.outputs) > len(t.nodes)/16 {
-		t.outputs = slices.Grow(t.outputs, len(t.nodes))
-	}
 	for index := range int(state.count) {
-		found := output{stored: at(stored, index), derived: at(t.scratch, index)}
-		var agree bool
-		if found.shape, agree = merge(found.stored, found.derived); !agree {
-			found.shape, found.conflict, state.stale = found.derived, true, true
-		}
+		found := t.newOutput(at(stored, index), at(t.scratch, index))
+		state.stale = state.stale || found.conflict
 		t.outputs = append(t.outputs, found)
 	}
 }

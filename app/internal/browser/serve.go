@@ -52,21 +52,24 @@ type job struct {
 	buffers chan js.Value // the buffer for parts, whenever the page is not using it
 }
 
-// IsAheadOfUser reports whether this worker was started before the page was given any files.
-func IsAheadOfUser() bool { return loader.Get("isAheadOfUser").Truthy() }
-
 // Serve answers the page's requests, each in a goroutine of its own, and never returns.
 // The newest goes first, since that is what the user is looking at.
 //
 // mount turns an array of {paths, files} into a file system. What handle writes is the answer,
 // unless it fails or panics. Its context ends when the page cancels, which the worker can hear only
 // while handle reads a file or counts its work with the progress package.
-func Serve(mount func(sources js.Value) (fs.FS, core.Opener), handle func(ctx context.Context, request Request, out io.Writer) error) {
+// prepare runs first if the user has given the page no files yet, until the page sends anything.
+func Serve(mount func(sources js.Value) (fs.FS, core.Opener), prepare func(context.Context), handle func(ctx context.Context, request Request, out io.Writer) error) {
 	s := &server{
 		port: loader.Get("port"), mount: mount, handle: handle,
 		arriving: global.Get("Array").New(), slots: map[string]mounted{}, running: map[int]*job{},
 	}
-	s.port.Set("onmessage", handler(func(event js.Value) { s.receive(event.Get("data")) }))
+	idle, interrupt := context.WithCancel(context.Background())
+	defer interrupt()
+	s.port.Set("onmessage", handler(func(event js.Value) { interrupt(); s.receive(event.Get("data")) }))
+	if pacer := newPacer(0); loader.Get("isAheadOfUser").Truthy() {
+		prepare(progress.Observe(idle, func(progress.Update) { pacer.pace() }))
+	}
 	s.port.Call("postMessage", object{"type": readyMessage})
 	select {}
 }

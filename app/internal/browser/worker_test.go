@@ -16,6 +16,7 @@ import (
 	"syscall/js"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -27,7 +28,7 @@ import (
 // The test binary is the worker's program too, as the real one is.
 func TestMain(m *testing.M) {
 	if !global.Get("document").Truthy() {
-		Serve(mountNames, handleForTests)
+		Serve(mountNames, nil, handleForTests)
 	}
 	m.Run()
 }
@@ -45,6 +46,7 @@ func mountNames(batches js.Value) (fs.FS, core.Opener) {
 var (
 	sampleFault = &fault.Error{Kind: fault.Ambiguous, File: "a", Problem: "b", Offset: 1 << 40, Detail: "c", Advice: "d", Command: "e", Choices: []string{"f"}}
 	spinEnded   = make(chan struct{})
+	turns       string
 )
 
 func pattern(size int) []byte { return bytes.Repeat([]byte("0123456"), size/7+1)[:size] }
@@ -64,6 +66,15 @@ func handleForTests(ctx context.Context, request Request, out io.Writer) (err er
 			err = meter.Tick()
 		}
 		close(spinEnded)
+	case "take turns":
+		meter := progress.Start(ctx, "Taking turns", 0)
+		for start := time.Now(); time.Since(start) < 20*turn; {
+			if name := string(request.Params); !strings.HasSuffix(turns, name) {
+				turns += name
+			}
+			_ = meter.Add(1)
+		}
+		_, err = io.WriteString(out, turns)
 	case "wait for the spin":
 		<-spinEnded
 	case "panic":
@@ -115,6 +126,14 @@ func TestABusyWorkerReportsAnswersOthersAndHearsCancel(t *testing.T) {
 	cancel()
 	if _, problem := ask(w, "wait for the spin", ""); problem != nil {
 		t.Error(problem)
+	}
+}
+
+func TestTheNewestRequestHasEveryTurn(t *testing.T) {
+	w := started(t)
+	w.Ask("take turns", []byte("a"), nil, func([]byte, *fault.Error) {})
+	if got, _ := ask(w, "take turns", "b"); got != "ab" {
+		t.Errorf("the turns went %s", got)
 	}
 }
 

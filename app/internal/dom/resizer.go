@@ -19,6 +19,7 @@ type resizer struct {
 
 func newResizer(m *mounted) widget {
 	r := &resizer{element: m.element}
+	m.onResize(r.announce) // at once, it would force a layout
 	m.listen("pointerdown", func(event js.Value) {
 		event.Call("preventDefault")
 		m.element.Call("setPointerCapture", event.Get("pointerId"))
@@ -61,7 +62,6 @@ func (r *resizer) update(props any) {
 	if size, err := strconv.ParseFloat(preference(r.props.Variable), 64); err == nil {
 		r.resize(size)
 	}
-	r.announce()
 }
 
 func (r *resizer) resize(size float64) {

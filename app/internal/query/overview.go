@@ -1,9 +1,7 @@
 package query
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -73,7 +71,13 @@ var CommonOps = Define("common ops", func(_ context.Context, s *Scope, key strin
 	const maxOps = 12
 	var counts []graph.OpCount
 	if signature := s.Meta.Signature(key); key != "" && signature != nil {
-		counts = s.opsRunBy(signature)
+		counts = graph.CountOps(func(yield func(*graph.Node) bool) {
+			for node, isRun := range s.reachOf(signature).all() {
+				if isRun && !yield(node) {
+					return
+				}
+			}
+		})
 	} else {
 		counts = s.Meta.Graph.OpCounts()
 	}
@@ -83,21 +87,3 @@ var CommonOps = Define("common ops", func(_ context.Context, s *Scope, key strin
 	}
 	return top, nil
 })
-
-func (s *Scope) opsRunBy(signature *savedmodel.Signature) []graph.OpCount {
-	r, byOp := s.reachOf(signature), map[string]int{}
-	for body := range s.Meta.Graph.Bodies() {
-		isCalled := r.functions[body.FunctionName()]
-		for i := range body.Nodes {
-			if isCalled || body.Function == nil && r.nodes[i] {
-				byOp[body.Nodes[i].Op]++
-			}
-		}
-	}
-	var counts []graph.OpCount
-	for _, op := range slices.Sorted(maps.Keys(byOp)) {
-		counts = append(counts, graph.OpCount{Op: op, Count: byOp[op]})
-	}
-	slices.SortStableFunc(counts, func(a, b graph.OpCount) int { return cmp.Compare(b.Count, a.Count) })
-	return counts
-}

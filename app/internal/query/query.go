@@ -80,8 +80,8 @@ func DefineExport[P any](name string, write func(context.Context, *Scope, P, io.
 
 // A Session is a worker's one model, with what has been worked out about it.
 type Session struct {
-	model  *core.Model
-	memos  memos
+	model *core.Model
+	memos memos
 }
 
 // Scope is the session's model with the meta graph of that index, or else the main one.

@@ -123,13 +123,8 @@ func listNodes(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error)
 
 // computingNodes marks the nodes that do a signature's work, as against savers and reads.
 func (s *Scope) computingNodes(signature *savedmodel.Signature) (marks []bool) {
-	r := s.reachOf(signature)
-	for body := range s.Meta.Graph.Bodies() {
-		isCalled := r.functions[body.FunctionName()]
-		for i := range body.Nodes {
-			op := body.Nodes[i].Op
-			marks = append(marks, (isCalled || body.Function == nil && r.nodes[i]) && op != "ReadVariableOp" && op != "Const" && op != "Identity")
-		}
+	for node, isRun := range s.reachOf(signature).all() {
+		marks = append(marks, isRun && node.Op != "ReadVariableOp" && node.Op != "Const" && node.Op != "Identity")
 	}
 	return marks
 }

@@ -182,15 +182,23 @@ func (e *expander) admits(caller *Frame, callee *graph.Function) bool {
 }
 
 // run lists the inputs of each node, which adds further nodes to the end of the list.
+// It goes deep first, since a node's inputs mostly lie just before it in memory.
 func (e *expander) run(ctx context.Context) error {
 	meter := progress.Start(ctx, "Following the graph", 0)
-	for id := 0; id < len(e.Nodes); id++ {
-		first := int32(len(e.Inputs))
-		e.addInputs(e.Nodes[id])
-		node := &e.Nodes[id]
-		node.Role, node.first, node.end = roleOf(node), first, int32(len(e.Inputs))
-		if err := meter.Tick(); err != nil {
-			return err
+	var pending []int
+	for root := range len(e.Nodes) {
+		for pending = append(pending, root); len(pending) > 0; {
+			id, known, first := pending[len(pending)-1], len(e.Nodes), int32(len(e.Inputs))
+			pending = pending[:len(pending)-1]
+			e.addInputs(e.Nodes[id])
+			node := &e.Nodes[id]
+			node.Role, node.first, node.end = roleOf(node), first, int32(len(e.Inputs))
+			for added := known; added < len(e.Nodes); added++ {
+				pending = append(pending, added)
+			}
+			if err := meter.Tick(); err != nil {
+				return err
+			}
 		}
 	}
 	return ctx.Err()

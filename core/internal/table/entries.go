@@ -12,6 +12,7 @@ const (
 	maxKeyRatio = 64
 	// A larger plain block holds a large value, which is worth leaving in the file.
 	largeBlock = 1 << 20
+	keyChunk   = 32 << 10
 	maxHeader  = 3 * binary.MaxVarintLen32
 	malformed  = "a block's entries make no sense"
 )
@@ -50,10 +51,16 @@ func (t *Table) Each(block Block, visit func(key string, value []byte)) error {
 	}
 	var keys strings.Builder // one allocation serves many keys
 	var key string
+	var keyBytes int64
 	for rest := data[:end]; len(rest) > 0; {
 		header, ok := readHeader(rest, int64(len(rest)), key)
-		if !ok || int64(keys.Len()) > maxKeyRatio*end {
+		if !ok || keyBytes > maxKeyRatio*end {
 			return t.damaged(block, malformed)
+		}
+		size := header.shared + header.unshared
+		if keyBytes += size; size > int64(keys.Cap()-keys.Len()) {
+			keys = strings.Builder{} // growing would copy the earlier keys, which hold on to their own memory
+			keys.Grow(int(max(size, min(2*end, keyChunk))))
 		}
 		start, value := keys.Len(), rest[header.size+header.unshared:]
 		keys.WriteString(key[:header.shared])

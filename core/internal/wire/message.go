@@ -44,6 +44,13 @@ func Embedded(name string, offset int64, data []byte) Message {
 	return Message{file: file, offset: offset, size: int64(len(data)), data: data}
 }
 
+// Refill gives a message from Embedded other data, which is cheaper than making another.
+// Nothing that was read from it before may be read further.
+func (m Message) Refill(data []byte) Message {
+	m.file.windows[0].data, m.data, m.size = data, data, int64(len(data))
+	return m
+}
+
 // Within returns the message in a range of a file. It reads nothing.
 func Within(name string, file io.ReaderAt, offset, size int64) Message {
 	return Message{file: &source{name: name, reader: file, size: offset + size}, offset: offset, size: size}

@@ -98,4 +98,3 @@ func (p *Page) Send(region, marker, event string, e view.Event) {
 	}
 	p.t.Fatalf("nothing in %s with %q handles %s", region, marker, event)
 }
-

@@ -103,6 +103,16 @@ func writeTowers(folder string, nodes int, isFlat bool) error {
 	return os.WriteFile(filepath.Join(folder, "saved_model.pb"), message{}.number(1, 1).bytes(2, metaGraph), 0o644)
 }
 
+// writeChain writes a graph in which each node feeds only the next.
+func writeChain(folder string, nodes int) error {
+	g, end := newGraph(8, true), "input"
+	for g.nodes < nodes {
+		end = g.op("", "Relu", end)
+	}
+	g.op("output", "Identity", end)
+	return os.WriteFile(filepath.Join(folder, "frozen_graph.pb"), g.encoded, 0o644)
+}
+
 // writeFrozen writes a short graph with 537 MB of constants.
 func writeFrozen(folder string) error {
 	g, end := newGraph(4096, false), "input"

@@ -18,6 +18,7 @@ var generators = map[string]func(folder string) error{
 	"nodes_10k":    func(folder string) error { return writeTowers(folder, 10_000, false) },
 	"nodes_100k":   func(folder string) error { return writeTowers(folder, 100_000, false) },
 	"flat_20k":     func(folder string) error { return writeTowers(folder, 20_000, true) },
+	"chain_20k":    func(folder string) error { return writeChain(folder, 20_000) },
 	"keys_10k":     func(folder string) error { return writeCheckpoint(folder, 10_000, 4) },
 	"keys_100k":    func(folder string) error { return writeCheckpoint(folder, 100_000, 4) },
 	"weights_1gb":  func(folder string) error { return writeCheckpoint(folder, 16, 4096) },
@@ -86,6 +87,7 @@ func generate(t harness.T, top string, isWanted func(string) bool) {
 type column string
 
 const (
+	boot        column = "Boot, ms"
 	firstView   column = "First view, ms"
 	graphShown  column = "Graph or keys, ms"
 	idleMemory  column = "Idle, MB"
@@ -94,11 +96,15 @@ const (
 	firstSearch column = "First search, ms"
 	nextSearch  column = "Next search, ms"
 	openScope   column = "Open scope, ms"
+	panDrops    column = "Pan, drops"
+	scrollDrops column = "Scroll, drops"
 	sweepRate   column = "Sweep, MB/s"
 	bareRate    column = "Bare read, MB/s"
 )
 
-var columns = []column{firstView, graphShown, idleMemory, peakMemory, longestTask, firstSearch, nextSearch, openScope, sweepRate, bareRate}
+var columns = []column{
+	boot, firstView, graphShown, idleMemory, peakMemory, longestTask, firstSearch, nextSearch, openScope, panDrops, scrollDrops, sweepRate, bareRate,
+}
 
 // figures lacks the columns that do not apply to a model.
 type figures map[column]float64

@@ -34,7 +34,7 @@ func measure(t harness.T, address, model string) figures {
 	p.Wait("navigator.serviceWorker.controller")
 	p.Run(stopwatch)
 	p.Settle(rest)
-	result := figures{}
+	result := figures{boot: harness.Eval[float64](p, `performance.getEntriesByName("tfloupe:boot")[0].startTime`)}
 	result.noteMemory(p, idleMemory, "VmRSS:")
 
 	tab := "Graph"
@@ -51,8 +51,13 @@ func measure(t harness.T, address, model string) figures {
 	if tab == "Graph" && walkToScope(p) {
 		result[openScope] = timed(p, "keydown", `stopwatch.mark("tfloupe:graph")`, func() { p.Press("Enter") })
 	}
+	if tab == "Graph" {
+		p.Settle(rest)
+		result[panDrops] = harness.Eval[float64](p, "stopwatch.pan()")
+	}
 	result[firstSearch] = timeSearch(p, "kernel")
 	result[nextSearch] = timeSearch(p, "_1")
+	result[scrollDrops] = scrollLongList(p, tab)
 
 	// A small checkpoint has been swept unasked, too quickly for a rate.
 	var dataMB float64
@@ -105,6 +110,19 @@ func walkToScope(p *harness.Page) bool {
 		}
 	}
 	return false
+}
+
+// scrollLongList scrolls the nodes of a model that has shown its graph, and otherwise its keys, flat.
+func scrollLongList(p *harness.Page, shown string) (dropped float64) {
+	p.Press("Escape")
+	if shown == "Graph" {
+		p.Click("tab", "Nodes")
+	} else {
+		p.ClickText("Flat")
+	}
+	p.Wait(`document.querySelector(".list-rows [role=row]") && !document.querySelector("[data-waiting]")`)
+	p.Settle(rest)
+	return harness.Eval[float64](p, "stopwatch.scroll()")
 }
 
 func timeSearch(p *harness.Page, text string) float64 {

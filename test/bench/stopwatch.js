@@ -46,6 +46,34 @@ window.stopwatch = {
     return [ready - opened, await shown - opened];
   },
 
+  /**
+   * Moves something on each of 120 frames, forth and then back.
+   * @param {(pixels: number) => void} move
+   * @returns {Promise<number>} how many frames were dropped meanwhile, at 60 a second
+   */
+  async dropped(move) {
+    const frames = 120, pixels = 20, nextFrame = () => new Promise(requestAnimationFrame);
+    const start = await nextFrame();
+    let end = start;
+    for (let frame = 0; frame < frames; frame++) {
+      move(frame < 0.75 * frames ? pixels : -pixels);
+      end = await nextFrame();
+    }
+    return Math.max(0, Math.round((end - start) * 60 / 1000) - frames);
+  },
+
+  /** @returns {Promise<number>} */
+  pan() {
+    const stage = document.getElementById("stage");
+    return this.dropped((deltaY) => stage.dispatchEvent(new WheelEvent("wheel", { deltaY, shiftKey: true })));
+  },
+
+  /** @returns {Promise<number>} */
+  scroll() {
+    const list = document.querySelector(".list");
+    return this.dropped((pixels) => list.scrollBy(0, pixels));
+  },
+
   /** @returns {Promise<number>} how long it takes to read the chosen checkpoint's data and do nothing with it */
   async bareRead() {
     const start = performance.now();

@@ -64,7 +64,7 @@ func (p *Page) list(id string) *listState {
 		*lists = map[string]*listState{}
 	}
 	if (*lists)[id] == nil {
-		(*lists)[id] = &listState{visible: 40, cursor: -1, selected: -1, reveal: -1}
+		(*lists)[id] = &listState{visible: 24, cursor: -1, selected: -1, reveal: -1}
 	}
 	return (*lists)[id]
 }
@@ -72,7 +72,7 @@ func (p *Page) list(id string) *listState {
 // Window is the rows that the List with this id needs. It moves in steps, so that a little
 // scrolling asks for nothing.
 func (p *Page) Window(id string) query.Window {
-	const step = 16
+	const step = 8
 	state := p.list(id)
 	return query.Window{First: max(0, state.top/step-1) * step, Count: (state.visible/step + 4) * step}
 }
@@ -194,7 +194,7 @@ func (v listView) renderRow(position int) g.Node {
 	for i, cell := range row.Cells {
 		if i == 0 && v.Tree {
 			twisty := h.Span(h.Class("twisty"), Style("margin-left:"+strconv.Itoa(16*min(row.Depth, maxIndent))+"px"),
-				g.If(row.Toggle != nil, g.Group{h.Data("item", "toggle "+item), Icon("right")}))
+				g.If(row.Toggle != nil, h.Data("item", "toggle "+item)))
 			cell = g.Group{twisty, cell}
 		}
 		cells[i] = h.Div(h.Role("gridcell"), g.If(v.Columns[i].Class != "", h.Class(v.Columns[i].Class)), cell)

@@ -22,11 +22,16 @@ var (
 type object = map[string]any
 
 // Mark records a performance mark once the next frame is painted.
-func Mark(name string) {
+func Mark(name string) { AfterPaint(func() { markNow(name) }) }
+
+// AfterPaint runs task once the next frame is painted, or soon if the page is hidden and has no frames.
+func AfterPaint(task func()) {
+	wait := "requestAnimationFrame"
+	if global.Get("document").Get("hidden").Bool() {
+		wait = "setTimeout"
+	}
 	// A task queued by an animation frame runs after that frame's paint.
-	global.Call("requestAnimationFrame", once(func(js.Value) {
-		nextTask(func() { markNow(name) })
-	}))
+	global.Call(wait, once(func(js.Value) { NextTask(task) }))
 }
 
 func markNow(name string) { global.Get("performance").Call("mark", name) }
@@ -76,9 +81,9 @@ var taskPort = sync.OnceValue(func() js.Value {
 	return channel.Get("port2")
 })
 
-// nextTask runs task after the events that are waiting. A timer would do that too, but it is
+// NextTask runs task after the events that are waiting. A timer would do that too, but it is
 // clamped to milliseconds, and to a second in a hidden tab.
-func nextTask(task func()) {
+func NextTask(task func()) {
 	waitingTasks = append(waitingTasks, task)
 	taskPort().Call("postMessage", nil)
 }

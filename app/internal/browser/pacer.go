@@ -34,7 +34,7 @@ func (p *pacer) pace() bool {
 	own := pause{p.rank, make(chan struct{})}
 	place, _ := slices.BinarySearchFunc(paused, p.rank, func(other pause, rank int) int { return other.rank - rank })
 	if paused = slices.Insert(paused, place, own); len(paused) == 1 {
-		nextTask(resumeFirst)
+		NextTask(resumeFirst)
 	}
 	<-own.resume
 	p.resumed = time.Now()
@@ -44,7 +44,7 @@ func (p *pacer) pace() bool {
 func resumeFirst() {
 	first := paused[len(paused)-1]
 	if paused = paused[:len(paused)-1]; len(paused) > 0 {
-		nextTask(resumeFirst) // which runs once that loop has paused again, or is blocked
+		NextTask(resumeFirst) // which runs once that loop has paused again, or is blocked
 	}
 	close(first.resume)
 }

@@ -81,7 +81,7 @@ func (w *Worker) start(name string, params []byte, request *pending) (id int) {
 	id = w.lastID
 	w.requests[id] = request
 	if w.ended != nil {
-		nextTask(func() { w.finish(id, nil, w.ended) })
+		NextTask(func() { w.finish(id, nil, w.ended) })
 	}
 	w.send(object{"type": askMessage, "id": id, "name": name, "params": bytesToJS(params), "inParts": request.onPart != nil})
 	return id

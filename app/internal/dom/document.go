@@ -7,6 +7,7 @@ package dom
 import (
 	"syscall/js"
 
+	"github.com/tfloupe/tfloupe/app/internal/browser"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 )
 
@@ -24,18 +25,11 @@ type Document struct {
 	focus   string
 
 	rendering, dirty, scheduled bool
-	onFrame                     js.Func
 }
 
 // Attach starts showing the page, and following the user.
 func (d *Document) Attach(page *view.Page) {
 	d.page, d.markup, d.widgets = page, map[string]string{}, map[string]*mounted{}
-	d.onFrame = js.FuncOf(func(js.Value, []js.Value) any {
-		if d.scheduled = false; d.dirty {
-			d.Flush()
-		}
-		return nil
-	})
 	follow := func(js.Value) {
 		page.SetRoute(view.ParseRoute(window.Get("location").Get("hash").String()))
 		d.Flush()
@@ -45,16 +39,19 @@ func (d *Document) Attach(page *view.Page) {
 	follow(js.Undefined())
 }
 
-// Refresh renders before the next paint.
+// Refresh renders soon, and at most once for each paint. It does so in a task of its own, since
+// the browser's layout and paint would otherwise hold the thread on top of it.
 func (d *Document) Refresh() {
-	if d.dirty = true; d.scheduled {
-		return
+	if d.dirty = true; !d.scheduled {
+		d.scheduled = true
+		browser.NextTask(d.flushIfDirty)
 	}
-	d.scheduled = true
-	if document.Get("hidden").Bool() { // then there are no paints
-		window.Call("setTimeout", d.onFrame)
-	} else {
-		window.Call("requestAnimationFrame", d.onFrame)
+}
+
+func (d *Document) flushIfDirty() {
+	if d.scheduled = d.dirty; d.dirty {
+		d.Flush()
+		browser.AfterPaint(d.flushIfDirty)
 	}
 }
 

@@ -94,17 +94,18 @@ func findLater(have js.Value, wanted key) js.Value {
 }
 
 func patchElement(have, want js.Value, tag string) {
-	isWidget := want.Call("hasAttribute", "data-widget").Bool()
+	whole := want.Call("getAttribute", "data-whole") // a hash of the content
+	if !whole.IsNull() && !whole.Equal(have.Call("getAttribute", "data-whole")) {
+		have.Call("replaceWith", want)
+		return
+	}
+	isWidget := whole.IsNull() && want.Call("hasAttribute", "data-widget").Bool()
 	if !have.Call("cloneNode").Call("isEqualNode", want.Call("cloneNode")).Bool() {
 		patchAttributes(have, want, tag, isWidget)
 	}
 	switch {
 	case isWidget && want.Get("firstChild").IsNull(): // the widget owns its content
-	case want.Call("hasAttribute", "data-whole").Bool():
-		// One call, where comparing a grid's cells one by one would take thousands.
-		if markup := want.Get("innerHTML"); !have.Get("innerHTML").Equal(markup) {
-			have.Set("innerHTML", markup)
-		}
+	case !whole.IsNull():
 	case tag == "SELECT":
 		chosen := want.Get("selectedIndex")
 		patchChildren(have, want)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/app/internal/scene"
+	"github.com/tfloupe/tfloupe/app/internal/textindex"
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/link"
 )
@@ -141,7 +142,7 @@ func (s *Scope) hits(sh *sheet, typed string) []scene.Hit {
 		source GraphSource
 		typed  string
 	}
-	hits, _ := Latest(s, "graph hits", key{sh.source, typed}, func() ([]scene.Hit, error) { return sh.scene.Find(Words(typed)), nil })
+	hits, _ := Latest(s, "graph hits", key{sh.source, typed}, func() ([]scene.Hit, error) { return sh.scene.Find(textindex.Words(typed)), nil })
 	return hits
 }
 

@@ -49,6 +49,7 @@ type KeyList struct {
 	MaxBytes int64 // of any row
 	DTypes   []tensor.DType
 
+	IsFlat       bool
 	HasVariables bool // some key of the model has a name beside it
 }
 
@@ -75,7 +76,7 @@ var Keys = Define("keys", func(ctx context.Context, s *Scope, params KeysParams)
 	})
 	item, troubled := s.itemOf(params.Selected), s.troubledKeys(params.Swept)
 	selected := slices.IndexFunc(lines, func(line keyLine) bool { return line.item == item && line.members == nil })
-	list := KeyList{Tensors: len(tree.root.members), Bytes: tree.root.bytes, DTypes: tree.dtypes, HasVariables: tree.list.hasVariables}
+	list := KeyList{Tensors: len(tree.root.members), Bytes: tree.root.bytes, DTypes: tree.dtypes, IsFlat: params.Flat, HasVariables: tree.list.hasVariables}
 	list.Rows = RowsIn(params.Window, len(lines), selected, func(position int) KeyRow { return s.keyRow(lines[position], troubled) })
 	for i := range tree.root.children {
 		list.MaxBytes = max(list.MaxBytes, tree.root.children[i].bytes)

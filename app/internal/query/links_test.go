@@ -38,14 +38,3 @@ func TestARefKeepsBytesThatAreNotUTF8(t *testing.T) {
 		t.Errorf("got %q, %v", received, err)
 	}
 }
-
-func TestSearchPutsWholeNamesFirst(t *testing.T) {
-	names := []string{"a/Conv/bias", "b/conv", "ÉCONV_1", "CONV", "other"}
-	index, _ := query.NewTextIndex(t.Context(), len(names), func(i int, to []string) []string { return append(to, names[i]) })
-	if best, total := index.Best("conv", 3); total != 4 || !slices.Equal(best, []int32{3, 1, 0}) {
-		t.Errorf("got %v of %d", best, total)
-	}
-	if matches := index.Match(" é  _1 "); !slices.Equal(matches, []int32{2}) {
-		t.Errorf("got %v", matches)
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/app/internal/textindex"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -52,10 +53,10 @@ func (l *nodeList) number(ref Ref) int {
 	return -1
 }
 
-func (s *Scope) nodeIndex(ctx context.Context) (*TextIndex, error) {
-	return Once(s, "node index", func() (*TextIndex, error) {
+func (s *Scope) nodeIndex(ctx context.Context) (*textindex.Index, error) {
+	return Once(s, "node index", func() (*textindex.Index, error) {
 		all := s.allNodes()
-		return NewTextIndex(ctx, all.count, func(i int, to []string) []string {
+		return textindex.New(ctx, all.count, func(i int, to []string) []string {
 			_, node := all.at(i)
 			if to = append(to, node.Name, node.Op); node.Device != "" {
 				to = append(to, node.Device)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tfloupe/tfloupe/app/internal/textindex"
 )
 
 func init() { AddSearchable(Searchable{"Objects", "objects", 50, listObjects}) }
@@ -140,8 +142,8 @@ func (s *Scope) filterObjects(ctx context.Context, tree *objectTree, filter Obje
 	if strings.TrimSpace(filter.Text) == "" && filter.Group == "" {
 		return f, nil
 	}
-	index, err := Once(s, "object places", func() (*TextIndex, error) {
-		return NewTextIndex(ctx, len(tree.places), func(place int, to []string) []string { return objectTexts(tree, place, to) })
+	index, err := Once(s, "object places", func() (*textindex.Index, error) {
+		return textindex.New(ctx, len(tree.places), func(place int, to []string) []string { return objectTexts(tree, place, to) })
 	})
 	if err != nil {
 		return nil, err
@@ -206,12 +208,12 @@ func (s *Scope) objectRow(tree *objectTree, place int) ObjectRow {
 	return row
 }
 
-func listObjects(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error) {
+func listObjects(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, error) {
 	tree, err := s.objectTree(ctx)
 	if err != nil || len(tree.places) == 0 {
 		return nil, nil, err
 	}
-	index, err := NewTextIndex(ctx, len(tree.Objects), func(id int, to []string) []string {
+	index, err := textindex.New(ctx, len(tree.Objects), func(id int, to []string) []string {
 		return append(to, tree.path(tree.firsts[id]), tree.kinds[id].ownName)
 	})
 	return index, func(id int) Hit {

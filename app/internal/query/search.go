@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/app/internal/textindex"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -30,7 +31,7 @@ type Searchable struct {
 	Order      int
 	// List returns the index of the items, and what an item looks like as a hit. It is called
 	// once for each meta graph, and may return a nil index.
-	List func(context.Context, *Scope) (*TextIndex, func(item int) Hit, error)
+	List func(context.Context, *Scope) (*textindex.Index, func(item int) Hit, error)
 }
 
 var searchables = []Searchable{
@@ -50,7 +51,7 @@ const hitsPerGroup = 6
 // Search finds everything that has all the typed words in its name.
 var Search = Define("search", func(ctx context.Context, s *Scope, typed string) ([]HitGroup, error) {
 	type listing struct {
-		index *TextIndex
+		index *textindex.Index
 		hit   func(int) Hit
 	}
 	var groups []HitGroup
@@ -78,7 +79,7 @@ var Search = Define("search", func(ctx context.Context, s *Scope, typed string) 
 	return groups, nil
 })
 
-func listPorts(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error) {
+func listPorts(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, error) {
 	if s.Meta == nil {
 		return nil, nil, nil
 	}
@@ -95,7 +96,7 @@ func listPorts(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error)
 			addPorts(KindOutput, signature.Key, signature.Outputs)
 		}
 	}
-	index, err := NewTextIndex(ctx, len(hits), func(i int, to []string) []string { return append(to, hits[i].Name, hits[i].Detail) })
+	index, err := textindex.New(ctx, len(hits), func(i int, to []string) []string { return append(to, hits[i].Name, hits[i].Detail) })
 	return index, func(i int) Hit {
 		hit := hits[i]
 		if hit.Ref.Kind != KindSignature {
@@ -105,7 +106,7 @@ func listPorts(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error)
 	}, err
 }
 
-func listNodes(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error) {
+func listNodes(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, error) {
 	all := s.allNodes()
 	index, err := s.nodeIndex(ctx)
 	if err == nil && s.Meta != nil && len(s.Meta.PublicSignatures()) > 0 {
@@ -129,12 +130,12 @@ func (s *Scope) computingNodes(signature *savedmodel.Signature) (marks []bool) {
 	return marks
 }
 
-func listFunctions(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error) {
+func listFunctions(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, error) {
 	var functions []*graph.Function
 	if s.Meta != nil {
 		functions = s.Meta.Graph.Functions
 	}
-	index, err := NewTextIndex(ctx, len(functions), func(i int, to []string) []string { return append(to, functions[i].Name) })
+	index, err := textindex.New(ctx, len(functions), func(i int, to []string) []string { return append(to, functions[i].Name) })
 	return index, func(i int) Hit {
 		return Hit{FunctionRef(functions[i].Name), functions[i].Name, plain.Count(len(functions[i].Nodes), "node")}
 	}, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/app/internal/textindex"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/inventory"
@@ -129,10 +130,10 @@ func (s *Scope) itemOf(ref Ref) int32 {
 	return int32(slices.IndexFunc(s.tensorList().constants, func(c namedConstant) bool { return c.ref == ref }))
 }
 
-func (s *Scope) tensorIndex(ctx context.Context) (*TextIndex, error) {
-	return Once(s, "tensor index", func() (*TextIndex, error) {
+func (s *Scope) tensorIndex(ctx context.Context) (*textindex.Index, error) {
+	return Once(s, "tensor index", func() (*textindex.Index, error) {
 		list := s.tensorList()
-		return NewTextIndex(ctx, list.count(), func(i int, to []string) []string {
+		return textindex.New(ctx, list.count(), func(i int, to []string) []string {
 			item := list.at(int32(i))
 			return append(to, item.name, item.variable)
 		})
@@ -164,7 +165,7 @@ func (s *Scope) filterTensors(ctx context.Context, filter KeyFilter) ([]int32, e
 	return items, nil
 }
 
-func listKeys(ctx context.Context, s *Scope) (*TextIndex, func(int) Hit, error) {
+func listKeys(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, error) {
 	if s.Model.Checkpoint == nil { // constants are found as nodes
 		return nil, nil, nil
 	}

@@ -28,7 +28,10 @@ func chain() []byte {
 	}
 	last := add("input", "Placeholder", slices.Concat(attribute("dtype", dtype), attribute("shape", field(7, shape))))
 	for layer := range layers {
-		scope := "block_" + strconv.Itoa(layer/layersInBlock) + "/dense_" + strconv.Itoa(layer) + "/"
+		scope := "block_" + strconv.Itoa(layer/layersInBlock) + "/dense_" + strconv.Itoa(layer)
+		if layer >= layersInBlock { // the first block has all its ops in one layout
+			scope += "/"
+		}
 		kernel := add(scope+"read", "Identity", typed, add(scope+"kernel", "Const", constant))
 		product := add(scope+"MatMul", "MatMul", typed, last, kernel)
 		last = add(scope+"Relu", "Relu", typed, add(scope+"add", "AddV2", typed, product, last))

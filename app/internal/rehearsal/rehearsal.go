@@ -8,9 +8,11 @@ import (
 	"context"
 	"embed"
 	"io/fs"
+	"slices"
 	"testing/fstest"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/app/internal/view/graph"
 	"github.com/tfloupe/tfloupe/app/internal/view/headless"
@@ -33,28 +35,41 @@ func visit(ctx context.Context, fsys fs.FS, path string, tabs ...string) error {
 	if err != nil {
 		return err
 	}
-	meter := progress.Start(ctx, "Rehearsing", int64(len(tabs)))
 	for _, tab := range tabs {
-		if err := meter.Add(1); err != nil {
-			return err
-		}
 		p.SetRoute(view.Route{"tab": tab})
-		frame, err := p.Settle(ctx)
+		stage, err := show(ctx, p)
+		if err == nil && stage != nil {
+			stage.OnClick(slices.IndexFunc(stage.Viewer.Picture.Boxes, isClosed), picture.None, false)
+			_, err = show(ctx, p)
+		}
 		if err != nil {
 			return err
 		}
-		for _, props := range frame.Props {
-			if stage, isStage := props.(graph.StageProps); isStage {
-				paint(stage.Viewer)
-			}
-		}
 	}
-	return nil
+	_, err = query.Search.Answer(ctx, p.Scope(), "de")
+	return err
 }
 
-func paint(v *picture.Viewer) {
+func isClosed(box picture.Box) bool { return box.Kind == picture.Closed }
+
+// show renders the page and paints its graph, if it has one.
+func show(ctx context.Context, p *headless.Page) (*graph.StageProps, error) {
 	const side = 800
-	v.Resize(side, side)
-	v.Picture.SVG(picture.Shot{Area: v.Area(), Zoom: v.Zoom, Selected: v.Selected()})
-	v.Picture.Minimap(side, side, v.Selected(), nil)
+	if err := progress.Start(ctx, "Rehearsing", 1).Add(1); err != nil {
+		return nil, err
+	}
+	frame, err := p.Settle(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, props := range frame.Props {
+		if stage, isStage := props.(graph.StageProps); isStage && stage.Viewer.Picture != nil {
+			v := stage.Viewer
+			v.Resize(side, side)
+			v.Picture.SVG(picture.Shot{Area: v.Area(), Zoom: v.Zoom, Selected: v.Selected()})
+			v.Picture.Minimap(side, side, v.Selected(), nil)
+			return &stage, nil
+		}
+	}
+	return nil, nil
 }

@@ -201,9 +201,9 @@ func (v listView) renderRow(position int) g.Node {
 	}
 	isCursor := position == v.state.cursor
 	isSelected := !row.Ref.IsZero() && row.Ref == v.page.Selection() || isCursor && position == v.state.selected
-	return h.Div(h.ID(v.rowID(position)), h.Role("row"), Whole(), h.Data("item", item), h.Aria("rowindex", strconv.Itoa(position+2)),
+	return h.Div(h.ID(v.rowID(position)), h.Role("row"), h.Data("item", item), h.Aria("rowindex", strconv.Itoa(position+2)),
 		Flag("selected", isSelected), g.If(isCursor, h.Class("cursor")),
-		g.If(v.Tree, h.Aria("level", strconv.Itoa(row.Depth+1))), g.If(row.Toggle != nil, Flag("expanded", row.Expanded)), cells)
+		g.If(v.Tree, h.Aria("level", strconv.Itoa(row.Depth+1))), g.If(row.Toggle != nil, Flag("expanded", row.Expanded)), Whole(cells))
 }
 
 func (v listView) onClick(e Event) bool {

@@ -3,8 +3,10 @@
 package view
 
 import (
+	"hash/maphash"
 	"reflect"
 	"strconv"
+	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -167,6 +169,12 @@ func Shortcut(keys string) g.Node { return h.Data("key", keys) }
 // Style is an attribute for geometry, since the Content-Security-Policy forbids style="".
 func Style(declarations string) g.Node { return h.Data("style", declarations) }
 
-// Whole is an attribute for an element whose content is replaced instead of patched, which is
-// much faster for many small cells. Nothing inside it keeps the focus.
-func Whole() g.Node { return h.Data("whole", "") }
+var wholeSeed = maphash.MakeSeed()
+
+// Whole is the content of an element that is replaced when it changes, instead of patched, which
+// is much faster for many small cells. It keeps neither focus nor scroll.
+func Whole(content g.Node) g.Node {
+	var markup strings.Builder
+	_ = content.Render(&markup) // a Builder cannot fail
+	return g.Group{h.Data("whole", strconv.FormatUint(maphash.String(wholeSeed, markup.String()), 36)), g.Raw(markup.String())}
+}

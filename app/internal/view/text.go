@@ -8,7 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/textindex"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -56,7 +56,7 @@ func litBytes(text, typed string) []bool {
 	if len(lower) != len(text) { // a few letters change their length with their case
 		return lit
 	}
-	for _, word := range query.Words(typed) {
+	for _, word := range textindex.Words(typed) {
 		if at := strings.Index(lower, word); at >= 0 {
 			for i := range len(word) {
 				lit[at+i] = true

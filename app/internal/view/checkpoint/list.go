@@ -23,7 +23,7 @@ var roleWords = map[inventory.Role]string{
 func renderList(p *view.Page, keys view.Result[query.KeyList]) g.Node {
 	s := view.Local[state](p)
 	list := view.List{
-		ID: listID, Label: "Keys", Order: &s.order, Tree: !isFlat(p), Nothing: "No tensor matches.",
+		ID: listID, Label: "Keys", Order: &s.order, Tree: !keys.Value.IsFlat, Nothing: "No tensor matches.",
 		Enter: func(query.Ref) { values.Focus(p) },
 		Columns: []view.Column{
 			{Title: "Key", SortBy: "key"}, {Title: "Variable", SortBy: "variable", Class: "keys-variable"},

@@ -94,7 +94,7 @@ func listing(p *view.Page, program query.Program) g.Node {
 		rest += "download it to get it whole."
 	}
 	return g.Group{
-		h.Pre(view.Whole(), h.TabIndex("0"), h.Role("region"), h.Aria("label", "Code"), g.Raw(markup.String())),
+		h.Pre(h.TabIndex("0"), h.Role("region"), h.Aria("label", "Code"), h.Code(view.Whole(g.Raw(markup.String())))),
 		g.If(isCut, note("info", g.Text(rest))),
 	}
 }

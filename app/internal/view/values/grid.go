@@ -227,8 +227,8 @@ func (gr *grid) render() g.Node {
 	}
 	return h.Div(p.Widget("value grid", gridID, props), h.Role("grid"), h.TabIndex("0"), h.Aria("label", "Values"),
 		g.If(hasCursor, h.Aria("activedescendant", cursorID)), p.On("keydown", gr.onKey), p.On("click", gr.onClick),
-		h.Div(h.Class("value-extent"), h.Div(h.Class(class), h.Role("rowgroup"), view.Whole(),
-			view.Style(fmt.Sprintf("--columns:%.0fpx repeat(%d,minmax(0,%s))", gr.labelWidth, gr.visible.column, widest)), rows)))
+		h.Div(h.Class("value-extent"), h.Div(h.Class(class), h.Role("rowgroup"),
+			view.Style(fmt.Sprintf("--columns:%.0fpx repeat(%d,minmax(0,%s))", gr.labelWidth, gr.visible.column, widest)), view.Whole(rows))))
 }
 
 func (gr *grid) footer() g.Node {

@@ -90,7 +90,7 @@ func histogram(stats query.Statistics, spread tensor.Spread) g.Node {
 	caption := plain.Count(bins, "bin") + ", the tallest holds " + plain.Number(tallest)
 	return g.Group{
 		h.P(h.Class("histogram-caption muted"), g.Text(caption)),
-		h.Div(h.Class("histogram"), h.Role("img"), h.Aria("label", "Histogram: "+caption), view.Whole(), bars),
+		h.Div(h.Class("histogram"), h.Role("img"), h.Aria("label", "Histogram: "+caption), view.Whole(bars)),
 		h.Div(h.Class("histogram-axis mono muted"), h.Span(g.Text(edge(0))), h.Span(g.Text(rounded(stats.Low/2+stats.High/2, 3))), h.Span(g.Text(edge(bins)))),
 	}
 }

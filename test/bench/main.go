@@ -30,6 +30,7 @@ func main() {
 	only := flag.String("only", "", "measure only these `models`, separated by commas")
 	runs := flag.Int("runs", 3, "how often to measure each; the median is printed")
 	inARow := flag.Bool("in-a-row", false, "instead, open each model twenty times in one tab and print the memory")
+	early := flag.Bool("early", false, "choose the files as soon as the landing page is there, before the program is")
 	flag.Parse()
 
 	harness.Script(func(t harness.T) {
@@ -66,7 +67,7 @@ func main() {
 		for _, model := range models {
 			results := make([]figures, max(1, *runs))
 			for i := range results {
-				results[i] = measure(t, address, model)
+				results[i] = measure(t, address, model, *early)
 			}
 			printRow(filepath.Base(strings.TrimSuffix(model, "/model")), results)
 		}

@@ -24,18 +24,22 @@ var stopwatch string
 const rest = 300 * time.Millisecond
 
 // measure opens a model in a new tab, and uses it as a person would.
-func measure(t harness.T, address, model string) figures {
+func measure(t harness.T, address, model string, isEarly bool) figures {
 	p := harness.NewPage(t)
 	defer p.Close()
 	p.Patience = 5 * time.Minute
 	harness.Call(p, css.Disable, cdp.Empty{}) // it would report every change of style to the driver
 	p.Visit(address)
-	p.WaitMark("tfloupe:boot")
-	p.Wait("navigator.serviceWorker.controller")
 	p.Run(stopwatch)
-	p.Settle(rest)
-	result := figures{boot: harness.Eval[float64](p, `performance.getEntriesByName("tfloupe:boot")[0].startTime`)}
-	result.noteMemory(p, idleMemory, "VmRSS:")
+	result := figures{}
+	if !isEarly {
+		p.WaitMark("tfloupe:boot")
+		p.Wait("navigator.serviceWorker.controller")
+		p.Settle(rest)
+		result[boot] = harness.Eval[float64](p, `performance.getEntriesByName("tfloupe:boot")[0].startTime`)
+		result.noteMemory(p, idleMemory, "VmRSS:")
+		p.Run("stopwatch.longestTask = 0")
+	}
 
 	tab := "Graph"
 	if graphs, _ := filepath.Glob(filepath.Join(model, "*.pb")); len(graphs) == 0 || strings.HasPrefix(filepath.Base(model), "keys") {

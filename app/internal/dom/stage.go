@@ -130,8 +130,11 @@ func (s *stage) isStale() bool {
 }
 
 func (s *stage) draw() {
-	const reserve = 400 // on screen, on each side
 	v, last := s.Viewer, s.drawn
+	reserve := 240.0 // on screen, on each side
+	if last.picture != v.Picture {
+		reserve /= 2 // the user is waiting for it
+	}
 	s.drawn = drawn{v.Picture, v.Selected(), v.Area().Grow(int(reserve / v.Zoom)).Within(v.Picture.Extent()), v.Zoom}
 	s.layer.Set("innerHTML", v.Picture.SVG(picture.Shot{Area: s.drawn.area, Zoom: v.Zoom, Selected: s.drawn.selected, Palette: s.palette}))
 	if last.picture == v.Picture {

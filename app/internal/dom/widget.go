@@ -82,10 +82,11 @@ func init() {
 		m.listen("mousedown", func(event js.Value) { event.Call("preventDefault") })
 		last := js.Null()
 		return updateFunc(func(any) {
-			if active := m.element.Call("querySelector", "[aria-selected=true]"); !active.IsNull() && !active.Equal(last) {
+			active := m.element.Call("querySelector", "[aria-selected=true]")
+			if !active.IsNull() && !last.IsNull() && !active.Equal(last) { // a new list is at its top already
 				active.Call("scrollIntoView", map[string]any{"block": "nearest"})
-				last = active
 			}
+			last = active
 		})
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // chain is a frozen graph that is long enough for the browser to optimize what runs for each node.
 func chain() []byte {
-	const layers, layersInBlock = 2000, 50
+	const layers, layersInBlock = 2000, 100
 	const float32Type, width = 1, 2
 	dtype, side := number(6, float32Type), field(2, number(1, width))
 	shape := slices.Concat(side, side)

@@ -96,18 +96,16 @@ func hasAll(text []byte, words []string) bool {
 }
 
 // find is bytes.Index, which in WebAssembly tries one place at a time. This tries eight, by the
-// word's first two bytes and its last.
+// word's first byte and its last.
 func find(text []byte, word string) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	second, last := min(1, len(word)-1), len(word)-1
-	differences := func(at, letter int) uint64 {
-		return binary.LittleEndian.Uint64(text[at+letter:]) ^ ones*uint64(word[letter])
-	}
+	last := len(word) - 1
+	firsts, lasts := ones*uint64(word[0]), ones*uint64(word[last])
 	at := 0
 	for ; at+last+8 <= len(text); at += 8 {
-		differing := differences(at, 0) | differences(at, second) | differences(at, last)
+		differing := (binary.LittleEndian.Uint64(text[at:]) ^ firsts) | (binary.LittleEndian.Uint64(text[at+last:]) ^ lasts)
 		for zeros := (differing - ones) &^ differing & highs; zeros != 0; zeros &= zeros - 1 {
-			if start := at + bits.TrailingZeros64(zeros)/8; string(text[start:start+len(word)]) == word {
+			if start := at + bits.TrailingZeros64(zeros)/8; text[start+last/2] == word[last/2] && string(text[start:start+len(word)]) == word {
 				return start
 			}
 		}

@@ -85,7 +85,8 @@ func (p *Page) searchResults(state *searchState, result Result[[]query.HitGroup]
 	case len(result.Value) == 0 && result.Fresh && result.Err == nil:
 		return nil, h.Div(h.Class("hits"), h.P(h.Class("muted"), h.Role("status"), g.Text("Nothing matches.")))
 	case len(result.Value) == 0:
-		return nil, h.Div(h.Class("hits"), Pending(p, result))
+		pending := Pending(p, result)
+		return nil, g.If(pending != nil, h.Div(h.Class("hits"), pending))
 	}
 	groups := g.Map(result.Value, func(group query.HitGroup) g.Node {
 		listed := g.Group{h.Div(h.Class("hits-title"), h.Aria("hidden", "true"), g.Text(group.Title), Muted(plain.Number(group.Total)))}

@@ -4,6 +4,7 @@ package app
 
 import (
 	"encoding/json"
+	"runtime"
 	"slices"
 
 	"github.com/tfloupe/tfloupe/app/internal/browser"
@@ -107,6 +108,9 @@ func (o *opener) open(sources []browser.Source, name string, known []string) {
 	})
 	o.page.Opening = view.Opening{Name: sources[len(sources)-1].Name(), Cancel: o.cancel}
 	o.Flush()
+	if o.current != nil {
+		browser.NextTask(runtime.GC) // while the worker starts, so that the next model's views reuse the last one's memory
+	}
 }
 
 // explain shows a failure once the worker has said what the files are.

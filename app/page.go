@@ -8,9 +8,13 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/view"
 )
 
-// RunPage starts the page.
+// RunPage starts the page, in steps that each hold its thread only briefly.
 func RunPage() {
-	reserveHeap(24 << 20)
+	browser.NextTask(func() { reserveHeap(24 << 20) })
+	browser.NextTask(startPage)
+}
+
+func startPage() {
 	o := &opener{Document: &dom.Document{}, spare: startWorker()}
 	page := view.NewPage(o)
 	o.page = page

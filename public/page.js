@@ -113,6 +113,18 @@
   /** @type {Promise<Event>} */
   const installable = new Promise((resolve) => addEventListener("beforeinstallprompt", resolve));
 
+  /**
+   * @param {WebAssembly.Module} module
+   * @param {string} script
+   * @returns {{worker: Worker, port: MessagePort}}
+   */
+  function startWorker(module, script) {
+    const worker = new Worker(script);
+    const { port1, port2 } = new MessageChannel();
+    worker.postMessage({ module, build, script, port: port2, isAheadOfUser: !wasOffered }, [port2]);
+    return { worker, port: port1 };
+  }
+
   /** @returns {Promise<never>} which rejects if the program cannot run, or ends */
   async function start() {
     const [module, ...scripts] = await Promise.all([
@@ -122,6 +134,12 @@
     ]);
     // A worker inherits the page's Content-Security-Policy only if it comes from a blob: URL.
     const script = URL.createObjectURL(new Blob(scripts, { type: "text/javascript" }));
+    // Starting compiles hundreds of functions, which would hold the page's thread if it came first.
+    const unclaimed = [startWorker(module, script)];
+    await new Promise((resolve, reject) => {
+      unclaimed[0].worker.onmessage = resolve;
+      unclaimed[0].worker.onerror = ({ message }) => reject(new Error(message ?? "its worker did not start"));
+    });
     const registered = register();
     window.tfloupe = {
       installable,
@@ -134,16 +152,12 @@
         queueMicrotask(() => early.splice(0).forEach((offer) => receive(offer)));
       },
 
-      /** @returns {{worker: Worker, port: MessagePort}} */
-      startWorker() {
-        const worker = new Worker(script);
-        const { port1, port2 } = new MessageChannel();
-        worker.postMessage({ module, build, script, port: port2, isAheadOfUser: !wasOffered }, [port2]);
-        return { worker, port: port1 };
-      },
+      startWorker: () => unclaimed.pop() ?? startWorker(module, script),
     };
     const go = new Go();
-    await go.run(await WebAssembly.instantiate(module, go.importObject));
+    const instance = await WebAssembly.instantiate(module, go.importObject);
+    await new Promise((resolve) => setTimeout(resolve)); // in one task, the two would be a long one
+    await go.run(instance);
     throw new Error("the program ended");
   }
 

@@ -24,5 +24,9 @@ onmessage = async ({ data: start }) => {
 
   const go = new Go();
   go.exit = () => die("it ran out of memory, or into a bug of its own");
-  await go.run(await WebAssembly.instantiate(start.module, go.importObject));
+  try {
+    go.run(await WebAssembly.instantiate(start.module, go.importObject));
+  } finally {
+    if (start.port) postMessage("started");
+  }
 };

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/heapprofiler"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/systeminfo"
 	"github.com/chromedp/chromedp"
@@ -78,7 +79,7 @@ func measure(t harness.T, address, model string, isEarly bool) figures {
 	return result
 }
 
-// reopen gives the page's memory after each of twenty openings of a model.
+// reopen gives the page's memory after each of twenty openings of a model, without the browser's garbage.
 func reopen(t harness.T, address, model string) (megabytes []float64) {
 	p := harness.NewPage(t)
 	defer p.Close()
@@ -87,6 +88,8 @@ func reopen(t harness.T, address, model string) (megabytes []float64) {
 		p.Run(`performance.clearMarks("tfloupe:graph")`)
 		p.Choose(model)
 		p.WaitMark("tfloupe:graph")
+		p.Settle(rest)
+		harness.Call(p, heapprofiler.CollectGarbage, cdp.Empty{})
 		p.Settle(rest)
 		now := figures{}
 		now.noteMemory(p, idleMemory, "VmRSS:")

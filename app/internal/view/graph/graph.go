@@ -32,6 +32,7 @@ func init() {
 		},
 		Render: render, Status: status,
 	})
+	view.Add(view.StatusLine, 5, drawAhead)
 }
 
 type state struct {
@@ -140,6 +141,14 @@ func render(p *view.Page) g.Node {
 	return g.Group{t.toolbar(), t.notes(), h.Div(h.ID("stage-area"), h.Class("stage-area"),
 		t.stage(), finder, legend(), h.Div(h.Class("stage-progress"), view.Pending(p, result)),
 		h.P(h.ID("stage-voice"), h.Class("unseen"), h.Role("status"), view.Text(t.announcement())))}
+}
+
+// drawAhead has the first picture ready by the time that the user turns to it.
+func drawAhead(p *view.Page) g.Node {
+	if p.Meta() != nil && view.Local[state](p).sheets == nil {
+		view.AskWhenIdle(p, query.Draw, query.DrawParams{Source: sourceOf(p)})
+	}
+	return nil
 }
 
 func (t *tab) nothingToDraw() g.Node {

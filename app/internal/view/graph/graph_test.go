@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -13,6 +14,8 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/nodes"
 	"github.com/tfloupe/tfloupe/app/internal/view/viewtest"
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/graph"
 )
 
 type page struct {
@@ -193,6 +196,26 @@ func TestMarkedOutputsAreDrawnAndFrozen(t *testing.T) {
 	}
 }
 
+func TestThePrunedGraphKeepsOnlyTheMarkedIdentity(t *testing.T) {
+	p := open(t, "frozen_graph/frozen.pb")
+	identities := slices.DeleteFunc(slices.Clone(p.Scope().Meta.Graph.Nodes), func(node graph.Node) bool { return node.Op != "Identity" })
+	if len(identities) < 2 {
+		t.Fatalf("the fixture has %d Identity nodes", len(identities))
+	}
+	p.Visit("#tab=graph&outputs=" + identities[0].Name)
+	p.click("main", "Pruned GraphDef")
+	p.Markup("main")
+	pruned, err := core.Open(fstest.MapFS{"pruned.pb": {Data: p.Saved[p.Model.Name+"-pruned.pb"]}}, "pruned.pb")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, identity := range identities {
+		if isKept := pruned.Main().Graph.Node(identity.Name) != nil; isKept != (i == 0) {
+			t.Errorf("%s is kept: %v", identity.Name, isKept)
+		}
+	}
+}
+
 func TestXlaCallModuleSaysWhatItHolds(t *testing.T) {
 	p := open(t, "xla_call_module/model")
 	p.stage().OnClick(p.box("StableHLO program"), picture.None, false)
@@ -226,5 +249,14 @@ func TestASelectedSignatureOrPortIsShown(t *testing.T) {
 	p.Visit(view.Route{"tab": tabID}.Select(query.Ref{Kind: query.KindOutput, Name: port, In: key}).String())
 	if p.viewer().Selected() != p.box(port+"|output") || p.Route()["signature"] != key {
 		t.Errorf("the route is %v", p.Route())
+	}
+}
+
+func TestTheFirstPictureIsReadyBeforeItsTabIsOpened(t *testing.T) {
+	p := viewtest.Open(t, "corpus/generated/keras_cnn/model").Visit("#tab=nodes")
+	p.Markup("main")
+	p.Visit("#tab=graph")
+	if stage, isShown := p.Render().Props[stageID].(StageProps); !isShown || stage.Viewer.Picture == nil {
+		t.Error("the first render has no picture")
 	}
 }

@@ -210,7 +210,7 @@ func (d describer) outputs(position int) (rows Some[PortRow]) {
 		users[source.Output], count = list, max(count, min(source.Output, maxPorts)+1)
 	}
 	for _, use := range d.body.Uses(position) {
-		note(d.body.Resolve(d.body.Nodes[use.Node].Inputs[use.Input]), d.node(int(use.Node)))
+		note(d.body.SourceOf(int(use.Node), int(use.Input)), d.node(int(use.Node)))
 	}
 	if function := d.body.Function; function != nil {
 		for i, returned := range function.Returns {

@@ -196,22 +196,20 @@ func TestMarkedOutputsAreDrawnAndFrozen(t *testing.T) {
 	}
 }
 
-func TestThePrunedGraphKeepsOnlyTheMarkedIdentity(t *testing.T) {
+func TestThePrunedGraphKeepsAnIdentityOnlyIfItIsMarked(t *testing.T) {
 	p := open(t, "frozen_graph/frozen.pb")
-	identities := slices.DeleteFunc(slices.Clone(p.Scope().Meta.Graph.Nodes), func(node graph.Node) bool { return node.Op != "Identity" })
-	if len(identities) < 2 {
-		t.Fatalf("the fixture has %d Identity nodes", len(identities))
-	}
-	p.Visit("#tab=graph&outputs=" + identities[0].Name)
-	p.click("main", "Pruned GraphDef")
-	p.Markup("main")
-	pruned, err := core.Open(fstest.MapFS{"pruned.pb": {Data: p.Saved[p.Model.Name+"-pruned.pb"]}}, "pruned.pb")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, identity := range identities {
-		if isKept := pruned.Main().Graph.Node(identity.Name) != nil; isKept != (i == 0) {
-			t.Errorf("%s is kept: %v", identity.Name, isKept)
+	nodes := p.Scope().Meta.Graph.Nodes
+	identity := nodes[slices.IndexFunc(nodes, func(node graph.Node) bool { return node.Op == "Identity" })].Name
+	for _, marked := range []string{"", identity} {
+		p.Visit("#tab=graph&outputs=" + marked)
+		p.click("main", "Pruned GraphDef")
+		p.Markup("main")
+		pruned, err := core.Open(fstest.MapFS{"pruned.pb": {Data: p.Saved[p.Model.Name+"-pruned.pb"]}}, "pruned.pb")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if isKept := pruned.Main().Graph.Node(identity) != nil; isKept != (marked != "") {
+			t.Errorf("with %q marked, %s is kept: %v", marked, identity, isKept)
 		}
 	}
 }

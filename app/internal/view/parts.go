@@ -58,7 +58,7 @@ func (p *Page) Select(label, current string, choices []Choice, choose func(value
 		if i, err := strconv.Atoi(position); err == nil && i < len(choices) {
 			choose(choices[i].Value)
 		}
-	})))
+	})), Icon("down"))
 }
 
 // Menu is a button that opens a list of buttons.

@@ -80,7 +80,8 @@ func (v *viewer) heatMap(p *view.Page, gr *grid) (legend, heatMap g.Node) {
 		return nil, heatMap
 	}
 	limit := strconv.FormatFloat(heat.Limit, 'g', 3, 64)
-	return h.Span(h.Class("heat-legend"), g.If(samples != all, view.Tag("sampled")), view.Muted("-"+limit), h.Span(h.Class("heat-scale")), view.Muted(limit)), heatMap
+	scale := g.Group{view.Muted("-" + limit), h.Span(h.Class("heat-scale")), view.Muted(limit)}
+	return h.Span(h.Class("heat-legend"), g.If(samples != all, view.Tag("sampled")), g.If(heat.Limit > 0, scale)), heatMap
 }
 
 // frame marks the cells that the grid shows.

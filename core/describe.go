@@ -7,7 +7,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/find"
 )
 
-// A Description says what a file is, going by its content.
+// A Description says what a file is, going by its content. It is for this module only.
 type Description struct {
 	What     string // such as "Git LFS pointer"; "" if it is not known
 	Size     int64
@@ -17,7 +17,7 @@ type Description struct {
 	Text     string // the start of a stub that is text
 }
 
-// Describe looks at the start of a file, to show what a folder holds that did not open.
+// Describe looks at the start of a file, to show what a folder holds that did not open. It is for this module only.
 func (o Opener) Describe(ctx context.Context, fsys fs.FS, name string) Description {
 	finder := find.New(ctx, fsys, o.withDefaults().findOptions())
 	defer finder.Files.Close()

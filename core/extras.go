@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/archive"
+	"github.com/tfloupe/tfloupe/core/internal/debuginfo"
 	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/internal/sniff"
 	"github.com/tfloupe/tfloupe/core/internal/wire"
@@ -28,7 +29,7 @@ type extras struct {
 	assets      map[string]File // by their stored names
 	fingerprint lazy[*savedmodel.Fingerprint]
 	layers      lazy[[]keras.Layer]
-	debugInfo   lazy[*savedmodel.DebugInfo]
+	debugInfo   lazy[*debuginfo.Table]
 }
 
 type lazy[T any] struct {
@@ -103,19 +104,19 @@ func (m *Model) KerasLayers() ([]keras.Layer, error) {
 // Source returns the Python calls that made a node, the innermost last, if the model was saved
 // with debug information. The function is "" for a node of the top level.
 func (m *Model) Source(function, node string) ([]savedmodel.Frame, error) {
-	info, err := m.extras.debugInfo.get(func() (*savedmodel.DebugInfo, error) {
+	info, err := m.extras.debugInfo.get(func() (*debuginfo.Table, error) {
 		message, err := m.extra(debugFile)
 		if err != nil {
 			return nil, err
 		}
 		messages := []wire.Message{message}
 		if main := m.Main(); main != nil && message.Size() == 0 {
-			messages, err = savedmodel.DebugInfoIn(main.Graph)
+			messages, err = debuginfo.In(main.Graph)
 		}
 		if err != nil {
 			return nil, err
 		}
-		return savedmodel.DecodeDebugInfo(messages...)
+		return debuginfo.Decode(messages...)
 	})
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func TestKerasLayersOfBothAges(t *testing.T) {
 			t.Fatalf("got %v, %v", layers, err)
 		}
 		layer := layers[0]
-		if got := fmt.Sprintf("%d %s %s %s %s", layer.Object, layer.Path, layer.Name, layer.Class, layer.Config); got != `1 layer-0 NaN "x ReLU {"low": "-Infinity", "fill": "NaN"}` {
+		if got := fmt.Sprintf("%d %s %s %s", layer.Object, layer.Name, layer.Class, layer.Config); got != `1 NaN "x ReLU {"low": "-Infinity", "fill": "NaN"}` {
 			t.Errorf("got %s", got)
 		}
 	}

@@ -2,6 +2,9 @@
 //
 // Opening reads only structure. Attributes and tensor values stay in the files until they are
 // asked for, so a Model must be closed, and its files must not change while it is open.
+//
+// A name that is documented as being "for this module only", here or in a package below, may
+// change in any release. All others keep working; see docs/api.md.
 package core
 
 import (

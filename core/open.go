@@ -160,5 +160,5 @@ func decodeMetaGraphs(ctx context.Context, format Format, message wire.Message) 
 	if err != nil {
 		return nil, err
 	}
-	return []*savedmodel.MetaGraph{savedmodel.FromGraph(bare)}, nil
+	return []*savedmodel.MetaGraph{{Graph: bare, Problems: bare.Problems}}, nil
 }

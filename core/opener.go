@@ -36,9 +36,13 @@ type Opener struct {
 	MaxUnpacked int64
 }
 
-// A Store is an io.Writer, io.ReaderAt and io.Closer. Write appends, in pieces of about 4 MiB,
-// and must not keep its argument. ReadAt reads what was written. Close drops it all.
-type Store = archive.Store
+// A Store holds what is unpacked. Write appends, in pieces of about 4 MiB, and must not keep
+// its argument. ReadAt reads what was written. Close drops it all.
+type Store = interface {
+	io.Writer
+	io.ReaderAt
+	io.Closer
+}
 
 func (o Opener) withDefaults() Opener {
 	if o.ConvertText == nil {

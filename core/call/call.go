@@ -1,4 +1,7 @@
 // Package call writes programs that call a model, with stand-in inputs of the right types and shapes.
+//
+// Code, with Options and the Kinds, is for other programs. The rest describes signatures for the
+// page and the command, and is for this module only.
 package call
 
 import (

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -12,27 +13,24 @@ import (
 
 // An Input says what the graph expects of a signature's input, beyond its type and shape.
 type Input struct {
-	Default  string    // its first values, spelled for people; "" if the signature has none for it
-	ParsedBy []Place   // the calls that lead to the first node that parses it as a tf.Example, then that node
-	Features []Feature // of that tf.Example, by name
-	Sequence bool      // it is a tf.SequenceExample
-	Image    bool      // it is an encoded image
-	Part     string    // of a sparse or ragged argument that TF2 split up, such as "ragged row_splits"
+	Default  string       // its first values, spelled for people; "" if the signature has none for it
+	ParsedBy []link.Place // the calls that lead to the first node that parses it as a tf.Example, then that node
+	Features []Feature    // of that tf.Example, by name
+	Image    bool         // it is an encoded image
+	Part     string       // of a sparse or ragged argument that TF2 split up, such as "ragged row_splits"
 
-	single bool   // it is parsed as one string, not as a batch
-	part   *part  // set with Part
-	asset  string // the path that it is fed, if it is no input but names an asset
+	sequence bool   // it is a tf.SequenceExample
+	single   bool   // it is parsed as one string, not as a batch
+	part     *part  // set with Part
+	asset    string // the path that it is fed, if it is no input but names an asset
 }
-
-// A Place is a node in a function or, if Function is "", at the top level.
-type Place struct{ Function, Node string }
 
 // IsExample reports whether each string of the input is a serialized tf.Example or tf.SequenceExample.
 func (in Input) IsExample() bool { return len(in.ParsedBy) > 0 }
 
 // ExampleClass is "tf.Example" or "tf.SequenceExample".
 func (in Input) ExampleClass() string {
-	if in.Sequence {
+	if in.sequence {
 		return "tf.SequenceExample"
 	}
 	return "tf.Example"

@@ -148,7 +148,7 @@ func writeJavaRun(out *source, p *plan, feeds []feed, examples []string) {
 
 func writeJavaExample(out *source, name string, input Input) {
 	features := "getFeaturesBuilder()"
-	if input.Sequence {
+	if input.sequence {
 		features = "getContextBuilder()"
 		out.line("    SequenceExample.Builder %s = SequenceExample.newBuilder();", name)
 	} else {

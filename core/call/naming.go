@@ -40,9 +40,9 @@ func wrappedResult(meta *savedmodel.MetaGraph, signature *savedmodel.Signature) 
 	if !ok {
 		return objects.Value{}
 	}
-	for _, wrapper := range p.linkOf(outer.site).functions {
+	for _, wrapper := range p.calleesOf(outer.site).functions {
 		for i := range wrapper.Nodes {
-			for _, inner := range p.linkOf(site{&wrapper.Body, i}).functions {
+			for _, inner := range p.calleesOf(site{&wrapper.Body, i}).functions {
 				if trace := meta.Objects.Traces[inner.Name]; trace != nil {
 					result, _ := trace.Result.Decode() // if it is damaged, the keys decide
 					return result

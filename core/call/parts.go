@@ -153,8 +153,8 @@ func findParts(p *paths, traced *objects.Graph, signature *savedmodel.Signature)
 // intoCall gives the argument that a value becomes in the first call that takes it.
 func (p *paths) intoCall(v value) (value, bool) {
 	for _, use := range p.usesOf(v) {
-		if link := p.linkOf(site{v.body, int(use.Node)}); len(link.functions) == 1 && int(use.Input) < len(link.functions[0].Signature.Inputs) {
-			return argumentOf(link.functions[0], int(use.Input)), true
+		if callees := p.calleesOf(site{v.body, int(use.Node)}); len(callees.functions) == 1 && int(use.Input) < len(callees.functions[0].Signature.Inputs) {
+			return argumentOf(callees.functions[0], int(use.Input)), true
 		}
 	}
 	return value{}, false

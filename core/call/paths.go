@@ -33,8 +33,8 @@ func resolve(body *graph.Body, input string) (value, bool) {
 	return value{site{body, source.Node}, source.Output}, !source.IsDangling() && !source.Control
 }
 
-// A link says which functions a node runs, and which of its inputs is their first argument.
-type link struct {
+// callees says which functions a node runs, and which of its inputs is their first argument.
+type callees struct {
 	functions []*graph.Function
 	first     int
 }
@@ -44,13 +44,13 @@ type link struct {
 type paths struct {
 	graph   *graph.Graph
 	outputs map[string]nodeOutputs
-	links   map[site]link
+	callees map[site]callees
 	uses    map[site]map[int][]graph.Use
 	returns map[*graph.Function]map[value][]int
 }
 
 func newPaths(g *graph.Graph) *paths {
-	return &paths{g, map[string]nodeOutputs{}, map[site]link{}, map[site]map[int][]graph.Use{}, map[*graph.Function]map[value][]int{}}
+	return &paths{g, map[string]nodeOutputs{}, map[site]callees{}, map[site]map[int][]graph.Use{}, map[*graph.Function]map[value][]int{}}
 }
 
 func (p *paths) usesOf(v value) []graph.Use {
@@ -89,8 +89,8 @@ func (p *paths) returnsOf(v value) []int {
 	return byValue[v]
 }
 
-func (p *paths) linkOf(s site) link {
-	found, ok := p.links[s]
+func (p *paths) calleesOf(s site) callees {
+	found, ok := p.callees[s]
 	if ok {
 		return found
 	}
@@ -103,6 +103,6 @@ func (p *paths) linkOf(s site) link {
 			found.functions = append(found.functions, function)
 		}
 	}
-	p.links[s] = found
+	p.callees[s] = found
 	return found
 }

@@ -36,7 +36,7 @@ func pythonStrings(out *source, feeds []feed) []string {
 }
 
 func writePythonExample(out *source, name string, input Input) {
-	if input.Sequence {
+	if input.sequence {
 		out.line("%s = tf.train.SequenceExample()\nfeatures = %[1]s.context.feature\nlists = %[1]s.feature_lists.feature_list", name)
 	} else {
 		out.line("%s = tf.train.Example()\nfeatures = %[1]s.features.feature", name)

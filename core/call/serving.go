@@ -22,7 +22,7 @@ const (
 func (p *plan) verb() string {
 	method := strings.TrimPrefix(p.signature.Method, "tensorflow/serving/")
 	takesExamples := len(p.signature.Inputs) == 1 && len(p.feeds) == 1 &&
-		p.feeds[0].key == "inputs" && p.feeds[0].dtype == tensor.String && !p.feeds[0].Sequence
+		p.feeds[0].key == "inputs" && p.feeds[0].dtype == tensor.String && !p.feeds[0].sequence
 	if takesExamples && (method == classify || method == regress) {
 		return method
 	}

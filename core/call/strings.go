@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/link"
 )
 
 // movesStrings reports whether an op hands on the strings that it is given, unchanged.
@@ -111,9 +112,9 @@ func (w *stringWalk) feed(user site, input, feature int) {
 			w.reach(value{user, output}, feature)
 		}
 	default:
-		link := w.linkOf(user)
-		for _, function := range link.functions {
-			if position := input - link.first; position >= 0 && position < len(function.Signature.Inputs) {
+		callees := w.calleesOf(user)
+		for _, function := range callees.functions {
+			if position := input - callees.first; position >= 0 && position < len(function.Signature.Inputs) {
 				w.enter(user, function)
 				w.reach(argumentOf(function, position), feature)
 			}
@@ -139,7 +140,7 @@ func (w *stringWalk) parse(parser site) {
 		w.input.ParsedBy = w.route(parser)
 		w.input.single = strings.HasPrefix(op, "ParseSingle") && len(w.input.ParsedBy) == 1
 	}
-	w.input.Sequence = w.input.Sequence || strings.Contains(op, "Sequence")
+	w.input.sequence = w.input.sequence || strings.Contains(op, "Sequence")
 	for _, read := range readFeatures(parser, w.constantAt) {
 		if read.output >= 0 {
 			w.reach(value{parser, read.output}, len(w.input.Features))
@@ -149,10 +150,10 @@ func (w *stringWalk) parse(parser site) {
 }
 
 // route ends, even among recursive functions, as each was first entered from one entered before it.
-func (w *stringWalk) route(to site) []Place {
-	var places []Place
+func (w *stringWalk) route(to site) []link.Place {
+	var places []link.Place
 	for {
-		places = append(places, Place{to.body.FunctionName(), to.node().Name})
+		places = append(places, link.Place{Function: to.body.FunctionName(), Node: to.node().Name})
 		if to.body.Function == nil {
 			slices.Reverse(places)
 			return places
@@ -175,7 +176,7 @@ func (w *stringWalk) constantAt(user site, input int) (graph.Constant, bool) {
 			return graph.Constant{}, false
 		case from.index < 0:
 			user = w.callers[from.body.Function][0]
-			input = from.output + w.linkOf(user).first
+			input = from.output + w.calleesOf(user).first
 		case from.node().Op == "Const":
 			return from.node().Attr("value").Constant(), true
 		case slices.Contains([]string{"Identity", "Reshape", "Enter", "Switch"}, from.node().Op):

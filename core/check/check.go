@@ -85,7 +85,7 @@ func (c *Checker) Report(target ops.Release, data *sweep.Sweep) *Report {
 	if r.Findings == nil {
 		r.Findings = []Finding{} // so that JSON has a list
 	}
-	if i := slices.IndexFunc(c.fits, func(fit Fit) bool { return fit.Errors+fit.Warnings == 0 }); i >= 0 {
+	if i := slices.IndexFunc(c.fits, func(fit Fit) bool { return fit.Errors+fit.warnings == 0 }); i >= 0 {
 		r.Oldest = c.fits[i].Release
 	}
 	r.Checks = c.checks(r, &weights)

@@ -18,8 +18,10 @@ var (
 
 // A Fit counts the findings that a release would add as the target.
 type Fit struct {
-	Release          ops.Release
-	Errors, Warnings int
+	Release ops.Release
+	Errors  int
+
+	warnings int
 }
 
 // Fits judges each of ops.Releases. It is empty for a model without a graph.

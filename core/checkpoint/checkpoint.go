@@ -75,6 +75,7 @@ type Shard struct {
 
 // Open reads the index of the checkpoint with the given prefix, or else the V1 files of that
 // name, which may be a pattern such as "model-?????-of-00004". Files must be io.ReaderAts.
+// It is for this module only.
 func Open(ctx context.Context, fsys fs.FS, prefix string) (*Checkpoint, error) {
 	c := &Checkpoint{Prefix: prefix, files: files.Set{FS: fsys}}
 	c.objects = sync.OnceValues(c.readObjects)
@@ -96,7 +97,7 @@ func Open(ctx context.Context, fsys fs.FS, prefix string) (*Checkpoint, error) {
 
 func byKey(a, b Entry) int { return strings.Compare(a.Key, b.Key) }
 
-// Close closes the checkpoint's files.
+// Close closes the checkpoint's files. It is for this module only.
 func (c *Checkpoint) Close() error { return c.files.Close() }
 
 // Index returns the position of a key in Entries. The Checkpoint may be nil.

@@ -6,8 +6,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/internal/table/tabletest"
 	pb "github.com/tfloupe/tfloupe/core/internal/wire/wiretest"
@@ -119,21 +117,5 @@ func TestV1ShardsAreJoinedAndAMissingOneIsNamed(t *testing.T) {
 	delete(files, "m-00001-of-00002")
 	if c := mustOpen(t, "m-?????-of-00002", files); len(c.Problems) != 1 || c.Problems[0].File != "m-00001-of-00002" || !c.Entry("w").HasGap() {
 		t.Errorf("the problems are %v", c.Problems)
-	}
-}
-
-func TestParseState(t *testing.T) {
-	for text, want := range map[string]checkpoint.State{
-		"model_checkpoint_path: \"b\"\r\nall_model_checkpoint_paths: \"a\"\r\nall_model_checkpoint_paths: \"b\"\r\nlast_preserved_timestamp: 1.7e9": {Latest: "b", All: []string{"a", "b"}},
-
-		`model_checkpoint_path: "C:\\Users\\ren\303\251\\m-1"`:                     {Latest: `C:\Users\rené\m-1`},
-		`model_checkpoint_path: "C:\new\table\m-1"`:                                {Latest: `C:\new\table\m-1`},
-		"model_checkpoint_path: 'a' \"b\" # \"c\"\r# model_checkpoint_path: \"d\"": {Latest: "ab"},
-		`model_checkpoint_path: "old" model_checkpoint_path: "new"`:                {Latest: "new"},
-		`all_model_checkpoint_paths: ["a", "b"] other: "c"`:                        {All: []string{"a", "b"}},
-	} {
-		if diff := cmp.Diff(want, checkpoint.ParseState(text)); diff != "" {
-			t.Errorf("%s: %s", text, diff)
-		}
 	}
 }

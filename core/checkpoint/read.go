@@ -56,7 +56,7 @@ func (p *Part) IsCutOff() bool {
 	return p.Shard.Data != nil && p.Size > 0 && (p.Offset > p.Shard.Size || p.Size > p.Shard.Size-p.Offset)
 }
 
-// PartTensor is Tensor for one part of an entry.
+// PartTensor is Tensor for one part of an entry. It is for this module only.
 func (c *Checkpoint) PartTensor(entry *Entry, part *Part) (tensor.Tensor, error) {
 	values := tensor.Tensor{DType: entry.DType, Shape: part.Shape}
 	switch {

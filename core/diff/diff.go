@@ -2,6 +2,8 @@
 // their tensors, signatures and ops differ.
 //
 // New compares structure and reads no values. Run then compares those, in flat memory.
+// Those two, Progress, Verdict and Summary, with the types that they return, are for other programs.
+// The rest words the differences for the page and the command, and is for this module only.
 package diff
 
 import (

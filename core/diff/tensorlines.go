@@ -172,8 +172,8 @@ func (g *Group) severity() Severity {
 	return severityOrder[worst]
 }
 
-// Name spells the keys with a star for the part that varies: "backbone/* → encoder/*".
-func (g *Group) Name() string {
+// name spells the keys with a star for the part that varies: "backbone/* → encoder/*".
+func (g *Group) name() string {
 	if g.from == "" || g.to == "" {
 		return g.from + g.to
 	}
@@ -183,7 +183,7 @@ func (g *Group) Name() string {
 // Line words what the group's members have in common.
 func (g *Group) Line() Line {
 	count := plain.Count(len(g.Members), "tensor")
-	line := Line{Severity: g.severity(), Name: g.Name(), A: count, B: count}
+	line := Line{Severity: g.severity(), Name: g.name(), A: count, B: count}
 	switch {
 	case g.from == "":
 		line.Change, line.A, line.Detail = "Only in B", Absent, "A has no values for them"

@@ -21,6 +21,7 @@ func ItemOf(c *checkpoint.Checkpoint, entry *checkpoint.Entry) Item {
 }
 
 // CSV writes a table of the keys, without their values, that a spreadsheet opens as plain text.
+// It is for this module only.
 func CSV(ctx context.Context, w io.Writer, keys []*inventory.Key) error {
 	meter := progress.Start(ctx, "Exporting", int64(len(keys)))
 	table := csv.NewWriter(w)

@@ -32,7 +32,7 @@ func NPY(ctx context.Context, w io.Writer, item Item) ([]Note, error) {
 	return j.notes, buffered.Flush()
 }
 
-// NumPyChange says what NPY and NPZ make of a type, or is "" if they keep it.
+// NumPyChange says what NPY and NPZ make of a type, or is "" if they keep it. It is for this module only.
 func NumPyChange(dtype tensor.DType) string {
 	if dtype.Class() == tensor.ClassOpaque {
 		return leftOut(dtype)

@@ -57,7 +57,7 @@ func SafeTensors(ctx context.Context, w io.Writer, items []Item) ([]Note, error)
 	return j.notes, buffered.Flush()
 }
 
-// SafeTensorsChange says what SafeTensors makes of a type, or is "" if it keeps it.
+// SafeTensorsChange says what SafeTensors makes of a type, or is "" if it keeps it. It is for this module only.
 func SafeTensorsChange(dtype tensor.DType) string {
 	switch {
 	case dtype.Size() == 0:

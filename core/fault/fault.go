@@ -37,7 +37,7 @@ type Error struct {
 	Choices []string // for Ambiguous, the paths that can be opened
 }
 
-// From returns the Error in err's chain, or else an Unreadable one about the given file.
+// From returns the Error in err's chain, or else an Unreadable one about the given file. It is for this module only.
 func From(file string, err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known
@@ -51,7 +51,7 @@ func From(file string, err error) *Error {
 	return &Error{Kind: Unreadable, File: file, Problem: "cannot be read: " + err.Error()}
 }
 
-// DamagedAt reports bytes that break the file's format. The cause is a lower-case phrase.
+// DamagedAt reports bytes that break the file's format. The cause is a lower-case phrase. It is for this module only.
 func DamagedAt(file string, offset int64, cause string) *Error {
 	return &Error{
 		Kind: Damaged, File: file, Offset: offset,
@@ -60,7 +60,7 @@ func DamagedAt(file string, offset int64, cause string) *Error {
 	}
 }
 
-// CutOff reports a file of the given size whose contents need more bytes than that.
+// CutOff reports a file of the given size whose contents need more bytes than that. It is for this module only.
 func CutOff(file string, size int64, needed uint64) *Error {
 	return &Error{
 		Kind: Truncated, File: file, Offset: size,

@@ -126,7 +126,6 @@ func (s *simplifier) draw(ctx context.Context, order []int32, inputs []End, outp
 			node = port(Input, keys[id], s.names)
 		case flat.Kind == inline.Parameter:
 			node = port(Input, inputs[flat.Index].Key, s.names)
-			node.Variable = s.bound[flat.Index].Variable
 		case flat.Op() == "Placeholder" || flat.Op() == "PlaceholderV2":
 			node = port(Input, flat.Stored().Name, s.names)
 		default:
@@ -152,9 +151,6 @@ func (s *simplifier) op(id int32) Node {
 	node.Name, node.Op = scope+node.Origin.Node.Name, node.Origin.Node.Op
 	if !s.keepsNames || strings.Contains(node.Name, ":") { // like a port's
 		node.Name = s.names.Take(node.Name)
-	}
-	if flat.Role == inline.Variable {
-		node.Variable = s.chip(id).Variable
 	}
 	inputs := s.flat.InputsOf(id)
 	if cap(s.chips)-len(s.chips) < len(inputs) {

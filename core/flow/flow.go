@@ -1,5 +1,7 @@
 // Package flow turns a stored graph into the one that is drawn: either the computation behind some
 // outputs, with calls inlined and weights set beside the ops that read them, or a body as it is stored.
+//
+// It is for this module only.
 package flow
 
 import (
@@ -17,7 +19,6 @@ type Graph struct {
 	Nodes   []Node      // in a computation, each after its data inputs, but for the edges that close a loop
 	Body    *graph.Body // the top level, or the function that is shown
 	Inlined int         // how many calls were replaced by their functions
-	Stopped int         // how many stay as nodes, because they are recursive or multiply past a limit
 
 	isStored bool
 	links    *link.Table
@@ -41,15 +42,14 @@ const (
 
 // A Node is known by its position in Graph.Nodes.
 type Node struct {
-	Kind     Kind
-	Name     string // unique. An Op's has its scopes before slashes; a port's is "input:" or "output:" and its Key
-	Key      string // of a port
-	Op       string // of an Op
-	Origin   Origin // for a port, the node that it feeds or fetches, if there is one
-	Inputs   []Edge
-	Chips    []Chip
-	Missing  []string       // its stored inputs that name nothing
-	Variable *link.Variable // that it is or reads, if it is drawn as a node rather than as a chip
+	Kind    Kind
+	Name    string // unique. An Op's has its scopes before slashes; a port's is "input:" or "output:" and its Key
+	Key     string // of a port
+	Op      string // of an Op
+	Origin  Origin // for a port, the node that it feeds or fetches, if there is one
+	Inputs  []Edge
+	Chips   []Chip
+	Missing []string // its stored inputs that name nothing
 
 	id int32 // in the flat graph; -1 for an Output
 }
@@ -102,7 +102,7 @@ func (c Chip) Type() (tensor.DType, tensor.Shape) {
 }
 
 func newGraph(links *link.Table, flat *inline.Graph) *Graph {
-	g := &Graph{Body: flat.Frames[0].Body, Inlined: len(flat.Frames) - 1, Stopped: flat.Stopped, links: links, flat: flat}
+	g := &Graph{Body: flat.Frames[0].Body, Inlined: len(flat.Frames) - 1, links: links, flat: flat}
 	g.drawn = make([]int32, len(flat.Nodes))
 	for id := range g.drawn {
 		g.drawn[id] = -1

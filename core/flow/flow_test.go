@@ -56,7 +56,8 @@ func upstream(g *flow.Graph, pending ...int) []bool {
 // shows reports whether a variable is drawn, as a node or as a chip.
 func shows(g *flow.Graph, variable *link.Variable) bool {
 	return slices.ContainsFunc(g.Nodes, func(node flow.Node) bool {
-		return node.Variable == variable || slices.ContainsFunc(node.Chips, func(chip flow.Chip) bool { return chip.Variable == variable })
+		isItself := node.Origin.Body == g.Body && node.Origin.Node.Name == variable.Node
+		return isItself || slices.ContainsFunc(node.Chips, func(chip flow.Chip) bool { return chip.Variable == variable })
 	})
 }
 
@@ -242,7 +243,7 @@ func TestRecursionAndCyclesEnd(t *testing.T) {
 		def again(v) inner:out0:0
 		inner = again(v)`), "y")
 	expect(t, []string{"self self", "a a", "deep/inner a", "y self deep/inner", "output:y y"}, lines(g))
-	expect(t, 1, g.Stopped)
+	expect(t, "again", g.Nodes[2].Op)
 }
 
 func TestExponentialInliningStops(t *testing.T) {
@@ -251,8 +252,9 @@ func TestExponentialInliningStops(t *testing.T) {
 		text += fmt.Sprintf("def f%d(v) b:out0:0\na = f%[2]d(v)\nb = f%[2]d(a:out0:0)\nidle = AddN(%s)\n", i, i+1, strings.Repeat("v,", 200))
 	}
 	g := ofOutputs(graphtest.Parse(t, text+"def f60(v) n:y:0\nn = Neg(v)"), "y")
-	if g.Stopped == 0 || len(g.Nodes) > 1<<20 || !upstream(g, len(g.Nodes)-1)[0] || g.Nodes[0].Key != "x" {
-		t.Errorf("%d nodes, with %d calls left", len(g.Nodes), g.Stopped)
+	hasCalls := slices.ContainsFunc(g.Nodes, func(node flow.Node) bool { return strings.HasPrefix(node.Op, "f") })
+	if !hasCalls || len(g.Nodes) > 1<<20 || !upstream(g, len(g.Nodes)-1)[0] || g.Nodes[0].Key != "x" {
+		t.Errorf("%d nodes; calls are left: %t", len(g.Nodes), hasCalls)
 	}
 }
 

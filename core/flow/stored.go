@@ -32,16 +32,13 @@ func Stored(ctx context.Context, links *link.Table, body *graph.Body) (*Graph, e
 	for i := range body.Nodes {
 		stored := &body.Nodes[i]
 		node := Node{Name: names.Take(stored.Name), Op: stored.Op, Origin: Origin{body, stored}, id: int32(i)}
-		if inline.IsVariable(stored.Op) || stored.Op == "ReadVariableOp" {
-			node.Variable = links.Of(body, i)
-		}
 		connect(&node, flat.InputsOf(node.id), stored.Inputs)
 		g.Nodes = append(g.Nodes, node)
 	}
 	if function := body.Function; function != nil {
 		for _, argument := range function.Signature.Inputs {
 			node := port(Input, argument.Name, names)
-			node.id, node.Variable = int32(len(g.Nodes)), links.OfInput(body, argument.Name)
+			node.id = int32(len(g.Nodes))
 			g.Nodes = append(g.Nodes, node)
 		}
 		for i, result := range function.Signature.Outputs {

@@ -46,7 +46,7 @@ func AttrFromBytes(name string, value []byte) Attr {
 	return Attr{Name: name, Present: value != nil, value: wire.FromBytes(name, value)}
 }
 
-// Stored is the AttrValue as it lies in the file, for the packages of this module.
+// Stored is the AttrValue as it lies in the file. It is for this module only.
 func (a Attr) Stored() wire.Message { return a.value }
 
 // walk calls visit for the value, or for each field of its list.
@@ -243,23 +243,3 @@ func (a Attr) Constants() []Constant {
 
 // Constant returns the attribute's tensor. Without one, its DType is tensor.Invalid.
 func (a Attr) Constant() Constant { return first(a.Constants()) }
-
-// A Constant is a tensor that is stored in the graph.
-type Constant struct {
-	DType tensor.DType
-	Shape tensor.Shape
-
-	stored wire.Message
-}
-
-// DecodeConstant reads the type and shape of a TensorProto, for the readers in this module.
-func DecodeConstant(message wire.Message) (Constant, error) {
-	dtype, shape, err := tensor.DecodeHeader(message)
-	return Constant{dtype, shape, message}, err
-}
-
-// Tensor prepares to read the values. Large ones stay in the file.
-func (c Constant) Tensor() (tensor.Tensor, error) { return tensor.DecodeAs(c.stored, c.DType, c.Shape) }
-
-// StoredSize is the bytes that the constant takes in the file.
-func (c Constant) StoredSize() int64 { return c.stored.Size() }

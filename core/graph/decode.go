@@ -22,8 +22,8 @@ type decoder struct {
 	recentOps   [128]string
 }
 
-// Decode reads a GraphDef, for the readers in this module. Several messages are merged,
-// as protobuf requires of a field that occurs twice.
+// Decode reads a GraphDef. Several messages are merged,
+// as protobuf requires of a field that occurs twice. It is for this module only.
 func Decode(ctx context.Context, messages ...wire.Message) (*Graph, error) {
 	g := &Graph{stored: messages, functions: map[string]*Function{}}
 	g.graph = g

@@ -127,7 +127,7 @@ func (g *Graph) flatOutput(node *Node, output string) int {
 }
 
 // Needed marks the nodes that some tensors depend on, by data or by control. It marks a node at
-// which the search stops, but not what feeds that.
+// which the search stops, but not what feeds that. It is for this module only.
 func (b *Body) Needed(tensors []string, stopsAt func(node int) bool) []bool {
 	needed := make([]bool, len(b.Nodes))
 	var pending []int

@@ -118,7 +118,7 @@ func (g *Graph) OpCounts() []OpCount {
 	})
 }
 
-// CountOps is OpCounts for any nodes.
+// CountOps is OpCounts for any nodes. It is for this module only.
 func CountOps(nodes iter.Seq[*Node]) []OpCount {
 	var counts []OpCount
 	position := map[string]int{}
@@ -152,14 +152,14 @@ func (g *Graph) Def(op string) *ops.Def {
 	return def
 }
 
-// Stored is the GraphDef as it lies in the file, for the packages of this module.
-// Several messages are to be read as one.
+// Stored is the GraphDef as it lies in the file.
+// Several messages are to be read as one. It is for this module only.
 func (g *Graph) Stored() []wire.Message { return g.stored }
 
-// Stored is the NodeDef as it lies in the file, for the packages of this module.
+// Stored is the NodeDef as it lies in the file. It is for this module only.
 func (n *Node) Stored() wire.Message { return n.stored }
 
-// Stored is the FunctionDef as it lies in the file, for the packages of this module.
+// Stored is the FunctionDef as it lies in the file. It is for this module only.
 func (f *Function) Stored() wire.Message { return f.stored }
 
 // Graph is the graph that the body belongs to.

@@ -1,5 +1,7 @@
 // Package inventory says what each of a model's tensors is for, and so why the model is as large as it is.
 // It reads the index and the object graph, and no tensor data.
+//
+// It is for this module only.
 package inventory
 
 import (

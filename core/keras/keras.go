@@ -12,7 +12,6 @@ import (
 // A Layer is a Keras model, layer or metric.
 type Layer struct {
 	Object     int    // its id in the SavedModel's object graph
-	Path       string // to it from the root, such as "layer-1"; "" for the root
 	Identifier string // the base class, such as "_tf_keras_layer" or "_tf_keras_metric"
 	Name       string
 	Class      string // such as "Dense"; "" if Metadata cannot be read
@@ -23,14 +22,13 @@ type Layer struct {
 	Metadata, Config json.RawMessage
 }
 
-// Decode reads keras_metadata.pb, for the readers in this module.
+// Decode reads keras_metadata.pb. It is for this module only.
 func Decode(message wire.Message) (layers []Layer, err error) {
 	for r := message.Read(&err); r.Next(); {
 		if r.Tag != wire.Bytes|1 {
 			continue
 		}
-		path := strings.TrimPrefix(strings.TrimPrefix(r.TextAt(3), "root"), ".")
-		if layer := newLayer(r.Int32At(2), path, r.TextAt(4), r.TextAt(5)); err == nil && layer.Identifier != "" {
+		if layer := newLayer(r.Int32At(2), r.TextAt(4), r.TextAt(5)); err == nil && layer.Identifier != "" {
 			layers = append(layers, layer)
 		}
 	}
@@ -38,18 +36,18 @@ func Decode(message wire.Message) (layers []Layer, err error) {
 }
 
 // FromObjects finds the layers of a model from before TensorFlow 2.5, which has them in its object graph.
+// It is for this module only.
 func FromObjects(saved *objects.Graph) (layers []Layer) {
 	for id := range saved.Objects {
 		if object := &saved.Objects[id]; object.Metadata != "" && strings.HasPrefix(object.Class, "_tf_keras") {
-			path, _ := saved.Path(id)
-			layers = append(layers, newLayer(id, path, object.Class, object.Metadata))
+			layers = append(layers, newLayer(id, object.Class, object.Metadata))
 		}
 	}
 	return layers
 }
 
-func newLayer(object int, path, identifier, metadata string) Layer {
-	layer := Layer{Object: object, Path: path, Identifier: identifier}
+func newLayer(object int, identifier, metadata string) Layer {
+	layer := Layer{Object: object, Identifier: identifier}
 	var members struct {
 		Name   string          `json:"name"`
 		Class  string          `json:"class_name"`

@@ -27,7 +27,6 @@ const (
 // A Variable is a row of a Table. Any of its node, object and key may be missing: Keras 3, for one,
 // leaves a spare handle for each weight, which has neither object nor key and which nothing reads.
 type Variable struct {
-	Index int    // in Table.Variables
 	Name  string // for people; it need not be unique
 	DType tensor.DType
 	Shape tensor.Shape // of a partition, its own
@@ -45,6 +44,8 @@ type Variable struct {
 	Optimizer bool      // it is a slot, or other state of an optimizer such as a step counter
 	Slot      string    // the name of the slot, such as "m" or "Adam_1", or ""
 	SlotOf    *Variable // the variable that it is a slot of, if that is known
+
+	index int // in Table.Variables
 }
 
 // A Table lists the variables of one meta graph, or of a lone checkpoint.
@@ -84,7 +85,7 @@ func New(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGraph
 }
 
 func (t *Table) add(variable Variable) *Variable {
-	variable.Index, variable.Object = len(t.Variables), -1
+	variable.index, variable.Object = len(t.Variables), -1
 	t.Variables = append(t.Variables, &variable)
 	return &variable
 }
@@ -115,7 +116,7 @@ func (t *Table) readCollections() {
 		}
 	}
 	for _, collected := range trainable {
-		name, _ := graph.SplitTensorName(collected.Tensor)
+		name, _ := graph.SplitTensorName(collected)
 		if variable := t.ByNode(name); variable != nil {
 			variable.Trainable = TrainableYes
 		}

@@ -31,7 +31,7 @@ func linked(t *testing.T, model *core.Model) *link.Table {
 
 func expect(t *testing.T, want, got any) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(link.Variable{})); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -62,6 +62,6 @@ func (t *Table) reached(flat *inline.Graph, walk *inline.Walk) (variables []*Var
 			}
 		}
 	}
-	slices.SortFunc(variables, func(a, b *Variable) int { return cmp.Compare(a.Index, b.Index) })
+	slices.SortFunc(variables, func(a, b *Variable) int { return cmp.Compare(a.index, b.index) })
 	return variables
 }

@@ -23,13 +23,13 @@ type Restore struct {
 
 // A Slice is a box within a tensor.
 type Slice struct {
-	Spec  string       // as stored: "4 2 0,2:-"
 	Whole tensor.Shape // of the tensor
 	Start []int64
 	Shape tensor.Shape // of the box
 }
 
-// parseSlice reads a whole shape followed by "start,length" or "-" for each axis. It is nil for anything else.
+// parseSlice reads a whole shape followed by "start,length" or "-" for each axis, as in
+// "4 2 0,2:-". It is nil for anything else.
 func parseSlice(spec string) *Slice {
 	fields := strings.Fields(spec)
 	if len(fields) < 2 {
@@ -39,7 +39,7 @@ func parseSlice(spec string) *Slice {
 	if len(extents) != len(fields)-1 {
 		return nil
 	}
-	slice := &Slice{Spec: spec}
+	slice := &Slice{}
 	for axis, extent := range extents {
 		if extent == "-" {
 			extent = "0," + fields[axis]

@@ -84,11 +84,11 @@ func (o *Object) argSpec() (argSpec, error) {
 	if o == nil {
 		return argSpec{}, nil
 	}
-	full, err := o.ArgSpec.Decode()
+	full, err := o.fullArgSpec.Decode()
 	fields := byKey(full)
 	spec := argSpec{stored: full.Kind == ValueNamedTuple, varArgs: fields["varargs"].Name, varKeywords: fields["varkw"].Name}
 	names, defaults := fields["args"].Items, fields["defaults"].Items
-	if o.IsMethod && len(names) > 0 {
+	if o.isMethod && len(names) > 0 {
 		names = names[1:] // self
 	}
 	for i, name := range names {

@@ -5,7 +5,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
-// DecodeSaved reads a SavedObjectGraph, for the readers in this module.
+// DecodeSaved reads a SavedObjectGraph. It is for this module only.
 func DecodeSaved(message wire.Message) (graph *Graph, err error) {
 	graph = &Graph{Traces: map[string]*Trace{}}
 	for r := message.Read(&err); r.Next(); {
@@ -20,7 +20,7 @@ func DecodeSaved(message wire.Message) (graph *Graph, err error) {
 	return graph, err
 }
 
-// DecodeTrackable reads a checkpoint's TrackableObjectGraph, for the readers in this module.
+// DecodeTrackable reads a checkpoint's TrackableObjectGraph. It is for this module only.
 func DecodeTrackable(message wire.Message) (graph *Graph, err error) {
 	graph = &Graph{}
 	for r := message.Read(&err); r.Next(); {
@@ -99,9 +99,7 @@ func (o *Object) decodeFunction(r wire.Reader, specTag wire.Tag) {
 		case wire.Bytes | 1:
 			o.Traces = append(o.Traces, r.Text())
 		case specTag:
-			o.ArgSpec, o.IsMethod = Structure{r.MessageAt(1)}, r.Int32At(2) != 0
-		case wire.Bytes | 2:
-			o.Keywords = append(o.Keywords, r.Text())
+			o.fullArgSpec, o.isMethod = Structure{r.MessageAt(1)}, r.Int32At(2) != 0
 		}
 	}
 }

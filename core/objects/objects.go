@@ -47,11 +47,11 @@ type Object struct {
 	Asset    int       // an index into the meta graph's assets
 	Node     string    // the top-level Const of a constant; the name of a captured tensor
 	Traces   []string  // the library functions of a function or concrete function
-	Keywords []string  // the names of a concrete function's arguments
-	ArgSpec  Structure // a function's Python signature, as inspect.getfullargspec gives it
-	IsMethod bool
 
 	Savers, Restorers []int // the function objects that save and restore it, if it has its own
+
+	fullArgSpec Structure // a function's Python signature, as inspect.getfullargspec gives it
+	isMethod    bool
 }
 
 // A Child is a named reference to another object.

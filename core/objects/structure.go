@@ -117,7 +117,7 @@ var typeSpecClasses = [...]string{
 	"ROW_PARTITION_SPEC", "11", "REGISTERED_TYPE_SPEC", "EXTENSION_TYPE_SPEC",
 }
 
-// DecodeTypeSpec reads the current field as a TypeSpecProto, for the readers in this module.
+// DecodeTypeSpec reads the current field as a TypeSpecProto. It is for this module only.
 func DecodeTypeSpec(r *wire.Reader) Value {
 	class := r.Int32At(1)
 	value := Value{Kind: ValueTypeSpec, Class: strconv.Itoa(class), Name: r.TextAt(3), Items: []Value{decodeValue(r.NestedAt(2))}}

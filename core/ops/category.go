@@ -2,7 +2,7 @@ package ops
 
 import "strings"
 
-// A Category is a group of ops that are drawn in one colour.
+// A Category is a group of ops that are drawn in one colour. It is for this module only.
 type Category uint8
 
 // The categories.
@@ -63,7 +63,7 @@ var families = []struct {
 }
 
 // CategoryOf says which group an op belongs to. Versions of an op, its gradient and its
-// quantized form go with it; ops from other packages are Other.
+// quantized form go with it; ops from other packages are Other. It is for this module only.
 func CategoryOf(op string) Category {
 	if def := Lookup(op); def == nil {
 		return Other

@@ -23,13 +23,7 @@ type Arg struct {
 	NumberAttr   string       // the attribute that holds the length of a list of one type
 	TypeListAttr string       // the attribute that holds the types of a mixed list
 	IsRef        bool
-	Handles      []Handle // what a resource argument points to, if that is recorded
-}
-
-// A Handle describes the value behind a resource.
-type Handle struct {
-	DType tensor.DType
-	Shape tensor.Shape
+	HandleShapes []tensor.Shape // of what a resource argument points to, if that is recorded
 }
 
 // An AttrDef declares an attribute.
@@ -50,7 +44,7 @@ func (d *Def) Attr(name string) *AttrDef {
 	return nil
 }
 
-// DecodeDef reads an OpDef, for the readers in this module.
+// DecodeDef reads an OpDef. It is for this module only.
 func DecodeDef(r wire.Reader) Def {
 	var def Def
 	for r.Next() {
@@ -91,7 +85,7 @@ func decodeArg(r wire.Reader) Arg {
 		case wire.Bytes | 6:
 			arg.TypeListAttr = r.Text()
 		case wire.Bytes | 7:
-			arg.Handles = append(arg.Handles, decodeHandle(r.Nested()))
+			arg.HandleShapes = append(arg.HandleShapes, decodeHandleShape(r.Nested()))
 		case wire.Varint | 16:
 			arg.IsRef = r.Bool()
 		}
@@ -99,17 +93,13 @@ func decodeArg(r wire.Reader) Arg {
 	return arg
 }
 
-func decodeHandle(r wire.Reader) Handle {
-	var handle Handle
+func decodeHandleShape(r wire.Reader) (shape tensor.Shape) {
 	for r.Next() {
-		switch r.Tag {
-		case wire.Varint | 1:
-			handle.DType = tensor.DType(r.Int32())
-		case wire.Bytes | 2:
-			handle.Shape = tensor.DecodeShape(r.Nested())
+		if r.Tag == wire.Bytes|2 {
+			shape = tensor.DecodeShape(r.Nested())
 		}
 	}
-	return handle
+	return shape
 }
 
 func decodeAttrDef(r wire.Reader) AttrDef {

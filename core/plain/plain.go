@@ -1,4 +1,6 @@
 // Package plain words numbers and a model's text the same way for the page and the command.
+//
+// It is for this module only.
 package plain
 
 import (

@@ -37,24 +37,11 @@ func (m *MetaGraph) CollectedNodes(collection string) (names []string, err error
 	return names, err
 }
 
-// A CollectedVariable is a TF1 variable as the collections "variables" and "trainable_variables" list it.
-type CollectedVariable struct {
-	Tensor   string // of its node, such as "dense/kernel:0"
-	FullName string // of the variable that it is a partition of; else ""
-}
-
-// CollectedVariables returns the variables in a collection.
-func (m *MetaGraph) CollectedVariables(collection string) (variables []CollectedVariable, err error) {
-	err = m.eachItem(collection, bytesList, func(item *wire.Reader) {
-		variable := CollectedVariable{Tensor: item.TextAt(1)}
-		for slice := item.NestedAt(4); slice.Next(); {
-			if slice.Tag == wire.Bytes|1 {
-				variable.FullName = slice.Text()
-			}
-		}
-		variables = append(variables, variable)
-	})
-	return variables, err
+// CollectedVariables returns the tensor names, such as "dense/kernel:0", of the TF1 variables
+// in a collection such as "trainable_variables".
+func (m *MetaGraph) CollectedVariables(collection string) (names []string, err error) {
+	err = m.eachItem(collection, bytesList, func(item *wire.Reader) { names = append(names, item.TextAt(1)) })
+	return names, err
 }
 
 func (m *MetaGraph) collectedAssets() (assets []Asset, err error) {

@@ -13,7 +13,7 @@ type Fingerprint struct {
 	UUID                                           string // random; "" in older files
 }
 
-// DecodeFingerprint reads a FingerprintDef, for the readers in this module.
+// DecodeFingerprint reads a FingerprintDef. It is for this module only.
 func DecodeFingerprint(message wire.Message) (*Fingerprint, error) {
 	f := &Fingerprint{}
 	hashes := [...]*uint64{&f.File, &f.Program, &f.Signatures, &f.Objects, &f.Checkpoint}

@@ -17,15 +17,14 @@ import (
 
 // A MetaGraph is safe for concurrent use. Callers must not change its fields.
 type MetaGraph struct {
-	Tags                 []string
-	TensorFlowVersion    string // of the writer; "" if not stored
-	TensorFlowGitVersion string
-	Graph                *graph.Graph   // never nil
-	Signatures           []*Signature   // by key, internal ones included
-	Assets               []Asset        // in stored order
-	Saver                *Saver         // nil without one
-	Objects              *objects.Graph // nil in TF1 models
-	Problems             []*fault.Error // the parts that could not be read
+	Tags              []string
+	TensorFlowVersion string         // of the writer; "" if not stored
+	Graph             *graph.Graph   // never nil
+	Signatures        []*Signature   // by key, internal ones included
+	Assets            []Asset        // in stored order
+	Saver             *Saver         // nil without one
+	Objects           *objects.Graph // nil in TF1 models
+	Problems          []*fault.Error // the parts that could not be read
 
 	collections map[string]wire.Message
 }
@@ -41,7 +40,7 @@ type Saver struct {
 	FilenameTensor, SaveTensor, RestoreOp string
 }
 
-// Decode reads the meta graphs of a SavedModel, for the readers in this module.
+// Decode reads the meta graphs of a SavedModel. It is for this module only.
 func Decode(ctx context.Context, message wire.Message) (metaGraphs []*MetaGraph, err error) {
 	for r := message.Read(&err); r.Next(); {
 		if r.Tag == wire.Bytes|2 {
@@ -62,7 +61,7 @@ func Decode(ctx context.Context, message wire.Message) (metaGraphs []*MetaGraph,
 	return metaGraphs, nil
 }
 
-// DecodeMetaGraph reads a MetaGraphDef, for the readers in this module.
+// DecodeMetaGraph reads a MetaGraphDef. It is for this module only.
 func DecodeMetaGraph(ctx context.Context, message wire.Message) (*MetaGraph, error) {
 	m := &MetaGraph{collections: map[string]wire.Message{}}
 	declared, signatures := map[string]ops.Def{}, map[string]*Signature{}
@@ -102,9 +101,6 @@ func DecodeMetaGraph(ctx context.Context, message wire.Message) (*MetaGraph, err
 	return m, err
 }
 
-// FromGraph wraps a bare GraphDef, which has no tags, signatures or saver.
-func FromGraph(g *graph.Graph) *MetaGraph { return &MetaGraph{Graph: g, Problems: g.Problems} }
-
 func (m *MetaGraph) decodeInfo(r wire.Reader, declared map[string]ops.Def) {
 	for r.Next() {
 		switch r.Tag {
@@ -119,8 +115,6 @@ func (m *MetaGraph) decodeInfo(r wire.Reader, declared map[string]ops.Def) {
 			m.Tags = append(m.Tags, r.Text())
 		case wire.Bytes | 5:
 			m.TensorFlowVersion = r.Text()
-		case wire.Bytes | 6:
-			m.TensorFlowGitVersion = r.Text()
 		}
 	}
 }

@@ -173,8 +173,8 @@ func (c call) held() tensor.Shape {
 	if origin.Kind == inline.Op {
 		return origin.Stored().Attr("shape").Shape()
 	}
-	if handles := origin.Frame.Body.Function.Signature.Inputs[origin.Index].Handles; len(handles) == 1 {
-		return handles[0].Shape
+	if shapes := origin.Frame.Body.Function.Signature.Inputs[origin.Index].HandleShapes; len(shapes) == 1 {
+		return shapes[0]
 	}
 	return nil
 }

@@ -1,4 +1,6 @@
 // Package shapes tells the type and shape of a graph's tensors, as stored and as the ops imply.
+//
+// It is for this module only.
 package shapes
 
 import (
@@ -67,7 +69,7 @@ func Of(ctx context.Context, body *graph.Body) (*Table, error) {
 	return OfFlat(flat), nil
 }
 
-// OfFlat is Of for a flattened graph, for the packages of this module. Nodes go by their ids in it.
+// OfFlat is Of for a flattened graph. Nodes go by their ids in it. It is for this module only.
 func OfFlat(flat *inline.Graph) *Table {
 	return &Table{
 		flat: flat, nodes: make([]nodeState, len(flat.Nodes)), outputs: make([]output, 0, len(flat.Nodes)*9/8),

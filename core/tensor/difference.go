@@ -15,7 +15,7 @@ type Difference struct {
 	MaxAt     int64   // the position of the first element that is MaxAbs apart; 0 if MaxAbs is 0
 }
 
-// Add counts in another run of elements, which starts at the given position.
+// Add counts in another run of elements, which starts at the given position. It is for this module only.
 func (d *Difference) Add(run Difference, start int64) {
 	if at := start + run.MaxAt; run.MaxAbs > d.MaxAbs || run.MaxAbs > 0 && run.MaxAbs == d.MaxAbs && at < d.MaxAt {
 		d.MaxAbs, d.MaxAt = run.MaxAbs, at

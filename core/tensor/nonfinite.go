@@ -15,7 +15,7 @@ type NonFinite struct {
 // Any reports whether an element is not finite.
 func (n NonFinite) Any() bool { return n.NaN+n.Inf > 0 }
 
-// Add counts in another run of elements, which starts at the given position.
+// Add counts in another run of elements, which starts at the given position. It is for this module only.
 func (n *NonFinite) Add(run NonFinite, start int64) {
 	if run.Any() && (!n.Any() || start+run.First < n.First) {
 		n.First = start + run.First

@@ -18,21 +18,7 @@ const (
 	float8Field  = 18
 )
 
-// DecodeHeader reads only the type and shape of a TensorProto, for the readers in this module.
-func DecodeHeader(message wire.Message) (dtype DType, shape Shape, err error) {
-	shape = Shape{}
-	for r := message.Read(&err); r.Next(); {
-		switch r.Tag {
-		case wire.Varint | 1:
-			dtype = DType(r.Int32())
-		case wire.Bytes | 2:
-			shape = DecodeShape(r.Nested())
-		}
-	}
-	return dtype, shape, err
-}
-
-// DecodeAs reads a TensorProto of a known type and shape, for the readers in this module. Large values stay in the file.
+// DecodeAs reads a TensorProto of a known type and shape. Large values stay in the file. It is for this module only.
 func DecodeAs(message wire.Message, dtype DType, shape Shape) (Tensor, error) {
 	t := Tensor{DType: dtype, Shape: shape}
 	damaged := func(cause string) error { return fault.DamagedAt(message.File(), message.Offset(), cause) }

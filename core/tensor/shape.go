@@ -61,7 +61,7 @@ func (s Shape) String() string {
 	return string(append(text, ']'))
 }
 
-// DecodeShape reads a TensorShapeProto, for the readers in this module.
+// DecodeShape reads a TensorShapeProto. It is for this module only.
 func DecodeShape(r wire.Reader) Shape {
 	var room [8]int64
 	sizes, unknownRank := room[:0], false

@@ -26,7 +26,7 @@ type packedStrings struct {
 type stringMark struct{ lengthOffset, textOffset int64 }
 
 // PackedStrings reads count strings stored as varint lengths, gap other bytes, and their text.
-// If the lengths do not fit the source, reading fails with the given error.
+// If the lengths do not fit the source, reading fails with the given error. It is for this module only.
 func PackedStrings(source *io.SectionReader, count, gap int64, damaged error) StringReader {
 	return &packedStrings{source: source, count: count, gap: gap, damaged: damaged}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // A Store keeps unpacked bytes outside Go's heap. Write appends, and ReadAt reads what was written.
-type Store interface {
+type Store = interface {
 	io.Writer
 	io.ReaderAt
 	io.Closer

@@ -7,7 +7,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/internal/sniff"
@@ -103,21 +102,21 @@ func isState(name string, kind sniff.Kind) bool {
 // inState plans to read the checkpoint that a state file calls the latest. If that is gone,
 // it takes the highest step that is there.
 func (f *Finder) inState(name string) (*Plan, error) {
-	state, err := f.readState(name)
+	latest, err := f.readLatest(name)
 	if err != nil {
 		return nil, err
 	}
 	folder := path.Dir(name)
-	if prefix, ok := f.resolvePrefix(folder, state.Latest); ok {
+	if prefix, ok := f.resolvePrefix(folder, latest); ok {
 		return f.checkpoint(prefix), nil
 	}
 	problem := &fault.Error{
 		Kind: fault.Missing, File: name,
-		Problem: fmt.Sprintf("names the checkpoint %q, which is not in its folder", lastPart(state.Latest)),
+		Problem: fmt.Sprintf("names the checkpoint %q, which is not in its folder", lastPart(latest)),
 		Detail:  "This file only says which checkpoint is the latest.",
 		Advice:  "Put that checkpoint's .index and .data files beside it.",
 	}
-	if state.Latest == "" {
+	if latest == "" {
 		problem.Problem = "names no latest checkpoint (model_checkpoint_path)"
 	}
 	steps := f.stepsIn(f.glance(folder).files)
@@ -129,18 +128,18 @@ func (f *Finder) inState(name string) (*Plan, error) {
 	return f.inFile(steps[len(steps)-1])
 }
 
-func (f *Finder) readState(name string) (checkpoint.State, error) {
+func (f *Finder) readLatest(name string) (string, error) {
 	const enough = 16 << 20 // for some hundred thousand steps
 	file, err := f.Files.Open(name)
 	if err != nil {
-		return checkpoint.State{}, err
+		return "", err
 	}
 	stored, err := file.Read(0, min(file.Size, enough))
 	if err != nil {
-		return checkpoint.State{}, err
+		return "", err
 	}
 	text, err := io.ReadAll(files.Text(bytes.NewReader(stored)))
-	return checkpoint.ParseState(string(text)), err
+	return latestIn(string(text)), err
 }
 
 func lastPart(stored string) string { return stored[strings.LastIndexAny(stored, `/\`)+1:] }

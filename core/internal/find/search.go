@@ -130,8 +130,8 @@ func (s *search) chooseIn(folder string, steps, versions []string) string {
 }
 
 func (s *search) leadsAnywhere(name string) bool {
-	state, _ := s.readState(name) // one that cannot be read names nothing
-	_, ok := s.resolvePrefix(path.Dir(name), state.Latest)
+	latest, _ := s.readLatest(name) // one that cannot be read names nothing
+	_, ok := s.resolvePrefix(path.Dir(name), latest)
 	return ok
 }
 

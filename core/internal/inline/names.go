@@ -31,8 +31,8 @@ func withoutNumber(name string) string {
 	return name
 }
 
-// PlainName is a function's name without what TensorFlow puts around it: "__inference_call_12" gives "call".
-func PlainName(function string) string {
+// plainName is a function's name without what TensorFlow puts around it: "__inference_call_12" gives "call".
+func plainName(function string) string {
 	if inner, found := strings.CutPrefix(function, "__inference_"); found {
 		function = withoutNumber(inner)
 	}
@@ -66,7 +66,7 @@ func (g *Graph) Scopes() map[*Frame]string {
 	for _, frame := range g.Frames[1:] {
 		at := placeOf(frame)
 		if scopes[frame] = scopes[frame.Parent] + at.scope; crowd[at] > 1 {
-			scopes[frame] = taken.Take(scopes[frame]+PlainName(frame.Body.FunctionName())) + "/"
+			scopes[frame] = taken.Take(scopes[frame]+plainName(frame.Body.FunctionName())) + "/"
 		}
 	}
 	return scopes

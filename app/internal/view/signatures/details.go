@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
-	"github.com/tfloupe/tfloupe/core/call"
+	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -122,7 +122,7 @@ func contentsOf(facts query.PortFacts) g.Node {
 }
 
 // route leads from the top-level call, through the functions on the way, to the node that parses.
-func route(p *view.Page, places []call.Place) g.Node {
+func route(p *view.Page, places []link.Place) g.Node {
 	const maxSteps = 8
 	var steps g.Group
 	add := func(step g.Node) {

@@ -1,34 +1,23 @@
-package checkpoint
+package find
 
 import (
 	"strconv"
 	"strings"
 )
 
-// A State is the content of a training folder's file "checkpoint". Its paths are prefixes as
-// the saving machine spelled them: relative or absolute, with either kind of slash.
-type State struct {
-	Latest string
-	All    []string // oldest first
-}
-
-// ParseState reads the paths out of a state file, and passes over whatever else it holds.
-// People edit these files by hand, so it is more lenient than a parser of text protobuf.
-func ParseState(text string) State {
-	var state State
+// latestIn reads the prefix of the latest checkpoint out of a state file, as the saving machine
+// spelled it: relative or absolute, with either kind of slash. People edit these files by hand,
+// so it is more lenient than a parser of text protobuf.
+func latestIn(text string) (latest string) {
 	var field string
 	for text != "" {
 		switch char := text[0]; {
 		case char == '#':
 			text = strings.TrimLeftFunc(text, func(r rune) bool { return r != '\n' && r != '\r' })
 		case char == '"' || char == '\'':
-			var path string
-			path, text = cutString(text)
-			switch field {
-			case "model_checkpoint_path":
-				state.Latest = path
-			case "all_model_checkpoint_paths":
-				state.All = append(state.All, path)
+			var stored string
+			if stored, text = cutQuoted(text); field == "model_checkpoint_path" {
+				latest = stored
 			}
 		case char >= 'a' && char <= 'z':
 			rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz_")
@@ -37,11 +26,11 @@ func ParseState(text string) State {
 			text = text[1:]
 		}
 	}
-	return state
+	return latest
 }
 
-// cutString reads a quoted string and those that directly follow it, which protobuf joins.
-func cutString(text string) (value, rest string) {
+// cutQuoted reads a quoted string and those that directly follow it, which protobuf joins.
+func cutQuoted(text string) (value, rest string) {
 	var joined []byte
 	for text != "" && (text[0] == '"' || text[0] == '\'') {
 		quote := text[0]

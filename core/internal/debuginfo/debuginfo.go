@@ -1,22 +1,16 @@
-package savedmodel
+// Package debuginfo reads where in Python the nodes of a graph were made.
+package debuginfo
 
 import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/wire"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
-// A Frame is one Python call on the way to the op that became a node.
-type Frame struct {
-	File     string // on the author's machine
-	Line     int
-	Function string
-	Code     string // the line's text; rarely stored
-}
-
-// DebugInfo knows where in Python the nodes of a graph were made.
-type DebugInfo struct {
+// A Table holds the stack of each node.
+type Table struct {
 	files    []string
 	frames   map[uint64]storedFrame
 	stacks   map[uint64]wire.Message
@@ -25,12 +19,12 @@ type DebugInfo struct {
 }
 
 type storedFrame struct {
-	Frame
+	savedmodel.Frame
 	file int
 }
 
-// DebugInfoIn returns the GraphDebugInfo that a GraphDef has in itself, for the readers in this module.
-func DebugInfoIn(g *graph.Graph) (messages []wire.Message, err error) {
+// In returns the GraphDebugInfo that a GraphDef has in itself.
+func In(g *graph.Graph) (messages []wire.Message, err error) {
 	for _, stored := range g.Stored() {
 		for r := stored.Read(&err); r.Next(); {
 			if r.Tag == wire.Bytes|5 {
@@ -41,9 +35,9 @@ func DebugInfoIn(g *graph.Graph) (messages []wire.Message, err error) {
 	return messages, err
 }
 
-// DecodeDebugInfo reads a GraphDebugInfo, for the readers in this module. Several messages are merged.
-func DecodeDebugInfo(messages ...wire.Message) (*DebugInfo, error) {
-	d := &DebugInfo{frames: map[uint64]storedFrame{}, stacks: map[uint64]wire.Message{}, stackIDs: map[string]uint64{}, named: map[string]wire.Message{}}
+// Decode reads a GraphDebugInfo. Several messages are merged.
+func Decode(messages ...wire.Message) (*Table, error) {
+	d := &Table{frames: map[uint64]storedFrame{}, stacks: map[uint64]wire.Message{}, stackIDs: map[string]uint64{}, named: map[string]wire.Message{}}
 	var err error
 	for _, message := range messages {
 		for r := message.Read(&err); r.Next(); {
@@ -93,7 +87,7 @@ func decodeFrame(r wire.Reader) (frame storedFrame) {
 }
 
 // Stack returns the calls that made a node, the innermost last. Of a damaged stack it returns a part.
-func (d *DebugInfo) Stack(function, node string) (stack []Frame) {
+func (d *Table) Stack(function, node string) (stack []savedmodel.Frame) {
 	key := node + "@" + function
 	id, hasID := d.stackIDs[key]
 	stored := d.named[key]

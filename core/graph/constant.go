@@ -1,0 +1,34 @@
+package graph
+
+import (
+	"github.com/tfloupe/tfloupe/core/internal/wire"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// A Constant is a tensor that is stored in the graph.
+type Constant struct {
+	DType tensor.DType
+	Shape tensor.Shape
+
+	stored wire.Message
+}
+
+// DecodeConstant reads the type and shape of a TensorProto. It is for this module only.
+func DecodeConstant(message wire.Message) (constant Constant, err error) {
+	constant = Constant{Shape: tensor.Shape{}, stored: message}
+	for r := message.Read(&err); r.Next(); {
+		switch r.Tag {
+		case wire.Varint | 1:
+			constant.DType = tensor.DType(r.Int32())
+		case wire.Bytes | 2:
+			constant.Shape = tensor.DecodeShape(r.Nested())
+		}
+	}
+	return constant, err
+}
+
+// Tensor prepares to read the values. Large ones stay in the file.
+func (c Constant) Tensor() (tensor.Tensor, error) { return tensor.DecodeAs(c.stored, c.DType, c.Shape) }
+
+// StoredSize is the bytes that the constant takes in the file.
+func (c Constant) StoredSize() int64 { return c.stored.Size() }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
-	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 const cStart = `// cc call.c -ltensorflow -o call    (libtensorflow 2.4 or later)
@@ -193,20 +191,7 @@ func cValue(f feed, position int) string {
 	case f.isString():
 		return fmt.Sprintf("strings(%s, bytes%d, sizeof bytes%[2]d - 1)", dims, position)
 	case f.values != nil:
-		return fmt.Sprintf("numbers(TF_%s, %s, (%s_t[]){%s})", strings.ToUpper(enumName(f.dtype)), dims, f.dtype, numbers(f.values))
+		return fmt.Sprintf("numbers(TF_%s, %s, (%s_t[]){%s})", f.typeWord(), dims, f.dtype, numbers(f.values))
 	}
-	return fmt.Sprintf("numbers(TF_%s, %s, NULL)", strings.ToUpper(enumName(f.dtype)), dims)
-}
-
-// enumName is what the C API, and the bindings on top of it, call a type.
-func enumName(dtype tensor.DType) string {
-	switch dtype {
-	case tensor.Float16:
-		return "half"
-	case tensor.Float32:
-		return "float"
-	case tensor.Float64:
-		return "double"
-	}
-	return dtype.String()
+	return fmt.Sprintf("numbers(TF_%s, %s, NULL)", f.typeWord(), dims)
 }

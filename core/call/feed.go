@@ -3,6 +3,7 @@ package call
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -31,6 +32,9 @@ type feed struct {
 }
 
 func (f feed) isString() bool { return f.dtype == tensor.String }
+
+// typeWord is what the C API, and the bindings on top of it, call the input's type: "FLOAT".
+func (f feed) typeWord() string { return strings.TrimPrefix(f.dtype.EnumName(), "DT_") }
 
 // remark says what a stand-in value is where its shape does not. It holds no text from the model.
 func (f feed) remark() string {

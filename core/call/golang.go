@@ -102,8 +102,8 @@ func (f feed) isRawInGo() bool {
 func goValue(f feed, position int) string {
 	if f.isRawInGo() {
 		size, _ := f.size.Bytes(f.dtype)
-		name := enumName(f.dtype)
-		dtype := "tf." + strings.ToUpper(name[:1]) + name[1:]
+		word := f.typeWord()
+		dtype := "tf." + word[:1] + strings.ToLower(word[1:])
 		if f.dtype >= tensor.Float8E5M2 {
 			dtype = fmt.Sprintf("tf.DataType(%d)", f.dtype)
 		}

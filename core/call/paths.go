@@ -1,9 +1,8 @@
 package call
 
 import (
-	"strings"
-
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
 )
 
 // A site is a node with the body that it is in.
@@ -95,7 +94,7 @@ func (p *paths) calleesOf(s site) callees {
 		return found
 	}
 	node := s.node()
-	if op := strings.TrimPrefix(node.Op, "Stateless"); op == "If" || op == "Case" {
+	if inline.IsBranch(node.Op) {
 		found.first = 1
 	}
 	for _, call := range p.graph.Calls(node) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/objects"
 )
 
@@ -18,15 +19,12 @@ const (
 )
 
 func (t *tracer) callKind(node *graph.Node) callKind {
-	switch node.Op {
-	case "PartitionedCall", "StatefulPartitionedCall":
-		return plainCall
-	case "If", "StatelessIf", "Case", "StatelessCase":
+	switch op := node.Op; {
+	case inline.IsBranch(op):
 		return branchCall
-	case "While", "StatelessWhile":
+	case inline.IsLoop(op):
 		return loopCall
-	}
-	if t.Graph.FunctionNamed(node.Op) != nil {
+	case inline.IsCall(op) || t.Graph.FunctionNamed(op) != nil:
 		return plainCall
 	}
 	return otherCall

@@ -9,6 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -54,7 +55,6 @@ func (c *Checker) checkAssets(index int, metaGraph *savedmodel.MetaGraph) {
 		if name, _ := graph.SplitTensorName(asset.Tensor); metaGraph.Graph.Node(name) != nil {
 			holder.add(Site{MetaGraph: index, Node: name})
 		}
-		const lfsPointer = "version https://git-lfs.github.com/spec/"
 		file, isThere := c.model.Asset(asset.Filename)
 		switch name := path.Base(asset.Filename); {
 		case isOutside(asset.Filename):
@@ -64,9 +64,9 @@ func (c *Checker) checkAssets(index int, metaGraph *savedmodel.MetaGraph) {
 			c.add(newFinding(AssetMissing, name, "The graph declares this asset, but it is not in assets/.",
 				"Copy the whole model folder, with its assets.").at(&holder))
 		default:
-			if head, _, err := c.model.AssetText(asset.Filename, len(lfsPointer)); err != nil {
+			if head, _, err := c.model.AssetText(asset.Filename, len(files.PointerStart)); err != nil {
 				c.addProblem(fault.From(file.Path, err))
-			} else if head == lfsPointer {
+			} else if head == files.PointerStart {
 				c.add(newFinding(LFSPointer, name, "This asset is a Git LFS pointer, not the real file.",
 					"Fetch it in the repository. Run: git lfs install && git lfs pull").at(&holder))
 			}

@@ -85,7 +85,7 @@ func appendStrings(found []string, encoded string) []string {
 		code = []byte(encoded)
 	}
 	for len(code) > 0 && len(found) < maxListed {
-		text, rest := cutString(code)
+		text, rest := cutMarshalled(code)
 		if code = rest; len(text) > maxLen {
 			text = strings.ToValidUTF8(text[:maxLen], "") + gap
 		}
@@ -96,8 +96,8 @@ func appendStrings(found []string, encoded string) []string {
 	return found
 }
 
-// cutString takes a readable string off the front of code, or else one byte.
-func cutString(code []byte) (text string, rest []byte) {
+// cutMarshalled takes a readable string off the front of code, or else one byte.
+func cutMarshalled(code []byte) (text string, rest []byte) {
 	const isShared = 0x80
 	var size uint64
 	switch tag := code[0] &^ isShared; {

@@ -111,7 +111,7 @@ func (w *wiring) topLevel(name string) need {
 func (w *wiring) reached(ref nodeRef) bool { return w.visited[w.vertex(ref)] == w.walks }
 
 func serving(signature *savedmodel.Signature) occasion {
-	return occasion{fetched: tensorsOf(signature.Outputs), fed: tensorsOf(signature.Inputs)}
+	return occasion{fetched: portTensors(signature.Outputs), fed: portTensors(signature.Inputs)}
 }
 
 // saving gives the two occasions of the meta graph's own saver.
@@ -131,7 +131,7 @@ func saving(m *savedmodel.MetaGraph) (save, restore occasion) {
 // initializing gives what some loader runs besides the restore op.
 func initializing(m *savedmodel.MetaGraph) (o occasion) {
 	if signature := m.Signature(savedmodel.InitSignatureKey); signature != nil {
-		o.fetched = tensorsOf(signature.Outputs)
+		o.fetched = portTensors(signature.Outputs)
 	}
 	// Without an init op, tf.saved_model.load runs the initializers of the tables.
 	for _, collection := range []string{"saved_model_main_op", "legacy_init_op", "serving_init_op", "table_initializer"} {

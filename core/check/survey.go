@@ -180,7 +180,7 @@ func (s *survey) visitReturns(function *graph.Function) {
 
 func (s *survey) visitSignatures(p *program) {
 	for _, signature := range p.Signatures {
-		for _, name := range append(tensorsOf(signature.Inputs), tensorsOf(signature.Outputs)...) {
+		for _, name := range append(portTensors(signature.Inputs), portTensors(signature.Outputs)...) {
 			if name != "" && p.Graph.Resolve(name).IsDangling() {
 				entry(s.loose, name).describe("Signature " + quote(signature.Key) + " names this tensor, but there is no such node.")
 			}
@@ -188,7 +188,7 @@ func (s *survey) visitSignatures(p *program) {
 	}
 }
 
-func tensorsOf(ports []savedmodel.Port) (names []string) {
+func portTensors(ports []savedmodel.Port) (names []string) {
 	for _, port := range ports {
 		names = append(names, port.Tensors()...)
 	}

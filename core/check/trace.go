@@ -50,7 +50,7 @@ func newTracer(p *program) *tracer {
 		feed(p.Saver.FilenameTensor, filePath{saverFile, gap})
 	}
 	for _, signature := range p.Signatures {
-		for _, name := range tensorsOf(signature.Inputs) {
+		for _, name := range portTensors(signature.Inputs) {
 			feed(name, filePath{fed, gap})
 		}
 	}

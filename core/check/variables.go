@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/tfloupe/tfloupe/core/link"
-	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // checkVariables sets the keys that each graph restores against those that the checkpoint has.
@@ -25,7 +24,7 @@ func (c *Checker) checkVariables(ctx context.Context) error {
 			switch stored := source.Entry(restore.Key); {
 			case stored == nil:
 				entry(missing, restore.Key).note(index, restore)
-			case restore.DType != stored.DType || !fitsShape(restore.Shape, stored.Shape):
+			case restore.DType != stored.DType || !stored.Shape.Fits(restore.Shape):
 				entry(unfit, restore.Key).note(index, restore)
 			}
 		}
@@ -67,16 +66,4 @@ func (m *misfit) advice() string {
 		return "It is an optimizer's state: restore only the model's own variables, and initialize this one."
 	}
 	return "Use the checkpoint that was saved with this graph; a comparison of the two suggests renames."
-}
-
-// fitsShape allows for a variable whose rank or sizes are left open.
-func fitsShape(wanted, stored tensor.Shape) bool {
-	if wanted == nil {
-		return true
-	}
-	fits := len(wanted) == len(stored)
-	for axis := 0; fits && axis < len(wanted); axis++ {
-		fits = wanted[axis] < 0 || wanted[axis] == stored[axis]
-	}
-	return fits
 }

@@ -143,7 +143,7 @@ func (s *Spec) isLike(other *Spec) bool { return s.DType == other.DType && s.has
 
 // hasShapeOf allows for the sizes that a graph leaves open, as it does for a table.
 func (s *Spec) hasShapeOf(other *Spec) bool {
-	return s.Shape.Equal(other.Shape) || !s.HasValues() && fits(other.Shape, s.Shape) || !other.HasValues() && fits(s.Shape, other.Shape)
+	return s.Shape.Equal(other.Shape) || !s.HasValues() && other.Shape.Fits(s.Shape) || !other.HasValues() && s.Shape.Fits(other.Shape)
 }
 
 // HasValues is false for a key that a graph would restore but that no checkpoint holds.

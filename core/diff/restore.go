@@ -1,11 +1,5 @@
 package diff
 
-import (
-	"slices"
-
-	"github.com/tfloupe/tfloupe/core/tensor"
-)
-
 // An effect is what restoring A's checkpoint does to a tensor of B.
 type effect int
 
@@ -89,18 +83,13 @@ func (t *Tensor) restoreFrom(source *Tensor) {
 		t.Partner, source.Partner = source, t
 	}
 	switch {
-	case source.A.DType != t.B.DType || !fits(source.A.Shape, t.B.accepts) && !source.A.hasShapeOf(t.B):
+	case source.A.DType != t.B.DType || !source.A.Shape.Fits(t.B.accepts) && !source.A.hasShapeOf(t.B):
 		t.effect = mismatched
 	case source.A.isDamaged():
 		t.effect = damaged
 	default:
 		t.effect = restored
 	}
-}
-
-// fits reports whether every tensor that has the given shape has the wanted one too.
-func fits(given, wanted tensor.Shape) bool {
-	return wanted == nil || given != nil && slices.EqualFunc(given, wanted, func(g, w int64) bool { return w < 0 || g == w })
 }
 
 func (s *Spec) isDamaged() bool {

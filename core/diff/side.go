@@ -64,7 +64,7 @@ func (s *side) readCheckpoint() {
 		spec.role = roleOf(key.Key, key.Role == inventory.Optimizer)
 		if object := declared.Object(key.Object); key.Role == inventory.Tables {
 			spec.accepts = nil
-		} else if object != nil && object.Variable != nil && fits(key.Shape, object.Variable.Shape) {
+		} else if object != nil && object.Variable != nil && key.Shape.Fits(object.Variable.Shape) {
 			spec.accepts = object.Variable.Shape // which may leave sizes open
 		}
 		s.specs = append(s.specs, spec)

@@ -167,8 +167,8 @@ func (p *Port) breaksCallers() bool {
 	}
 	return !p.everyPart(func(a, b *savedmodel.Port) bool {
 		if p.IsOutput {
-			return fits(b.Shape, a.Shape)
+			return b.Shape.Fits(a.Shape)
 		}
-		return fits(a.Shape, b.Shape)
+		return a.Shape.Fits(b.Shape)
 	})
 }

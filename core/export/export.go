@@ -14,14 +14,6 @@ import (
 
 const chunkSize = 1 << 20
 
-// An Item is one tensor to write. Open is called when its values are needed.
-type Item struct {
-	Name  string
-	DType tensor.DType
-	Shape tensor.Shape
-	Open  func() (tensor.Tensor, error)
-}
-
 // A Note tells the user that some tensors were changed or left out to fit the format.
 type Note struct {
 	Text  string   // such as "bfloat16 is written as float32, which holds every value"

@@ -40,7 +40,7 @@ func (r *rewriter) constant(id int32, node *Node) error {
 	switch {
 	case err != nil:
 		return r.refuse(id, "is a variable whose value cannot be read: "+err.Error())
-	case values.DType != variable.DType || !fits(values.Shape, variable.Shape):
+	case values.DType != variable.DType || !values.Shape.Fits(variable.Shape):
 		return r.refuse(id, fmt.Sprintf("is %s %s, but the checkpoint has %s %s for %q", variable.DType, variable.Shape, values.DType, values.Shape, variable.Key))
 	case values.Data == nil && values.Strings == nil:
 		return r.refuse(id, "is a variable of type "+values.DType.String()+", which a constant cannot hold")
@@ -70,10 +70,6 @@ func (r *rewriter) constant(id int32, node *Node) error {
 	}
 	r.setValue(node, values.DType, value)
 	return err
-}
-
-func fits(shape, declared tensor.Shape) bool {
-	return declared == nil || slices.EqualFunc(shape, declared, func(size, wanted int64) bool { return wanted < 0 || size == wanted })
 }
 
 // valuesOf opens a variable's values, and names their part of the checkpoint if they are exactly one.

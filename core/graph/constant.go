@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"iter"
+
 	"github.com/tfloupe/tfloupe/core/internal/wire"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -32,3 +34,20 @@ func (c Constant) Tensor() (tensor.Tensor, error) { return tensor.DecodeAs(c.sto
 
 // StoredSize is the bytes that the constant takes in the file.
 func (c Constant) StoredSize() int64 { return c.stored.Size() }
+
+// Constants yields the value of each Const node, named "node" or "function/node".
+func (g *Graph) Constants() iter.Seq2[string, Constant] {
+	return func(yield func(string, Constant) bool) {
+		for body := range g.Bodies() {
+			scope := ""
+			if body.Function != nil {
+				scope = body.Function.Name + "/"
+			}
+			for i := range body.Nodes {
+				if node := &body.Nodes[i]; node.Op == "Const" && !yield(scope+node.Name, node.Attr("value").Constant()) {
+					return
+				}
+			}
+		}
+	}
+}

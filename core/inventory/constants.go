@@ -8,23 +8,13 @@ import (
 // Constants describes the Const nodes of the model's main graph as keys without parts,
 // named "node" or "function/node". The role of each is Weights or Graph.
 func (inv *Inventory) Constants(main *graph.Graph) (keys []Key) {
-	for body := range main.Bodies() {
-		for i := range body.Nodes {
-			node := &body.Nodes[i]
-			if node.Op != "Const" {
-				continue
-			}
-			constant := node.Attr("value").Constant()
-			entry := &checkpoint.Entry{Key: node.Name, DType: constant.DType, Shape: constant.Shape, Size: constant.StoredSize()}
-			if body.Function != nil {
-				entry.Key = body.FunctionName() + "/" + node.Name
-			}
-			key := Key{Entry: entry, Role: Graph, Object: -1}
-			if inv.InConstants && isFrozenWeight(constant) {
-				key.Role = Weights
-			}
-			keys = append(keys, key)
+	for name, constant := range main.Constants() {
+		entry := &checkpoint.Entry{Key: name, DType: constant.DType, Shape: constant.Shape, Size: constant.StoredSize()}
+		key := Key{Entry: entry, Role: Graph, Object: -1}
+		if inv.InConstants && isFrozenWeight(constant) {
+			key.Role = Weights
 		}
+		keys = append(keys, key)
 	}
 	return keys
 }

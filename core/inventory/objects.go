@@ -9,9 +9,6 @@ import (
 
 // readObjects gives the keys the names and roles that a TF2 object graph shows.
 func (inv *Inventory) readObjects(main *savedmodel.MetaGraph) {
-	if inv.objects == nil {
-		return
-	}
 	var declared *objects.Graph
 	if main != nil {
 		declared = main.Objects

@@ -80,17 +80,17 @@ func (v Value) spell(text *strings.Builder) {
 		text.WriteString(v.TypeName())
 		v.spellState(text)
 	case ValueList:
-		spellItems(text, "[", v.Items, "]", nil)
+		writeItems(text, "[", v.Items, "]", nil)
 	case ValueTuple:
 		if len(v.Items) == 1 {
-			spellItems(text, "(", v.Items, ",)", nil)
+			writeItems(text, "(", v.Items, ",)", nil)
 		} else {
-			spellItems(text, "(", v.Items, ")", nil)
+			writeItems(text, "(", v.Items, ")", nil)
 		}
 	case ValueDict:
-		spellItems(text, "{", v.Items, "}", func(key string) string { return pythonString(key) + ": " })
+		writeItems(text, "{", v.Items, "}", func(key string) string { return pythonString(key) + ": " })
 	case ValueNamedTuple:
-		spellItems(text, v.TypeName()+"(", v.Items, ")", keyword)
+		writeItems(text, v.TypeName()+"(", v.Items, ")", keyword)
 	}
 }
 
@@ -110,13 +110,13 @@ func (v Value) spellState(text *strings.Builder) {
 		}
 	}
 	if len(fields) == len(state) {
-		spellItems(text, "(", fields, ")", keyword)
+		writeItems(text, "(", fields, ")", keyword)
 	} else {
-		spellItems(text, "(", state, ")", nil)
+		writeItems(text, "(", state, ")", nil)
 	}
 }
 
-func spellItems(text *strings.Builder, open string, items []Value, end string, label func(key string) string) {
+func writeItems(text *strings.Builder, open string, items []Value, end string, label func(key string) string) {
 	text.WriteString(open)
 	for i, item := range items {
 		if i > 0 {

@@ -6,7 +6,7 @@ import (
 )
 
 func TestNumbersSortByValue(t *testing.T) {
-	want := []string{"a", "a1", "a2/x", "a10", "a10/x", "a11", "a100", "b"}
+	want := []string{"0", "00", "007", "10", "a", "a1", "a01", "a2/x", "a009", "a10", "a10/x", "a11", "a100", "b"}
 	got := slices.Clone(want)
 	slices.Reverse(got)
 	if slices.SortFunc(got, CompareNaturally); !slices.Equal(got, want) {

@@ -1,11 +1,6 @@
 // Package tensor holds TensorFlow's element types and shapes, and reads tensor values on demand.
 package tensor
 
-import (
-	"encoding/json"
-	"strconv"
-)
-
 // A DType is an element type, numbered as in TensorFlow's DataType.
 type DType int32
 
@@ -125,23 +120,3 @@ func (d DType) Class() Class { return d.traits().class }
 
 // Size is the bytes of one element, or 0 if that varies or is unknown.
 func (d DType) Size() int { return (d.traits().bits + 7) / 8 }
-
-// String is TensorFlow's Python name for the type, such as "float32" or "int64_ref".
-func (d DType) String() string {
-	name := d.traits().name
-	switch {
-	case name == "":
-		return "dtype_" + strconv.Itoa(int(d))
-	case d != d.Base():
-		return name + "_ref"
-	}
-	return name
-}
-
-// MarshalJSON writes the type's name, or null for Invalid.
-func (d DType) MarshalJSON() ([]byte, error) {
-	if d == Invalid {
-		return []byte("null"), nil
-	}
-	return json.Marshal(d.String())
-}

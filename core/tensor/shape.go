@@ -46,6 +46,12 @@ func (s Shape) Equal(other Shape) bool {
 	return (s == nil) == (other == nil) && slices.Equal(s, other)
 }
 
+// Fits reports whether every tensor of this shape has the declared one too, which may leave
+// its rank or some sizes open.
+func (s Shape) Fits(declared Shape) bool {
+	return declared == nil || s != nil && slices.EqualFunc(s, declared, func(size, wanted int64) bool { return wanted < 0 || size == wanted })
+}
+
 // String spells the shape as "[-1, 28, 28]" or "unknown rank".
 func (s Shape) String() string {
 	if s == nil {

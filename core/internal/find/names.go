@@ -1,11 +1,12 @@
 package find
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 const digits = "0123456789"
@@ -43,27 +44,8 @@ func isVersion(base string) bool {
 	return err == nil
 }
 
-// comparePaths orders runs of digits by their value, so that step 9 comes before step 10.
-func comparePaths(a, b string) int {
-	for restA, restB := a, b; restA != "" && restB != ""; {
-		afterA, afterB := strings.TrimLeft(restA, digits), strings.TrimLeft(restB, digits)
-		var order int
-		if afterA == restA || afterB == restB {
-			order, afterA, afterB = cmp.Compare(restA[0], restB[0]), restA[1:], restB[1:]
-		} else {
-			numberA, numberB := strings.TrimLeft(restA[:len(restA)-len(afterA)], "0"), strings.TrimLeft(restB[:len(restB)-len(afterB)], "0")
-			order = cmp.Or(len(numberA)-len(numberB), strings.Compare(numberA, numberB))
-		}
-		if order != 0 {
-			return order
-		}
-		restA, restB = afterA, afterB
-	}
-	return cmp.Or(len(a)-len(b), strings.Compare(a, b))
-}
-
 func sortedPaths(paths []string) []string {
-	return slices.Compact(slices.SortedFunc(slices.Values(paths), comparePaths))
+	return slices.Compact(slices.SortedFunc(slices.Values(paths), plain.CompareNaturally))
 }
 
 // listPaths names the first few paths for a message.

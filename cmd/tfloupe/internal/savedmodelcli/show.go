@@ -3,7 +3,6 @@
 package savedmodelcli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -15,7 +14,6 @@ import (
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
-	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // Flags are those of saved_model_cli. A nil one was not given, which differs from an empty one.
@@ -106,7 +104,7 @@ func (p printer) signature(signature *savedmodel.Signature, indent string) {
 		p.printf("%sThe given SavedModel SignatureDef contains the following %s(s):\n", indent, noun)
 		for _, port := range ports {
 			p.printf("%s  %ss['%s'] tensor_info:\n", indent, noun, p.escape(port.Key))
-			p.printf("%[1]s      dtype: %[2]s\n%[1]s      shape: %[3]s\n%[1]s      name: %[4]s\n", indent, enumName(port.DType), shapeOf(port), p.escape(port.Tensor))
+			p.printf("%[1]s      dtype: %[2]s\n%[1]s      shape: %[3]s\n%[1]s      name: %[4]s\n", indent, port.DType.EnumName(), shapeOf(port), p.escape(port.Tensor))
 		}
 	}
 	side("input", signature.Inputs)
@@ -147,18 +145,6 @@ func usedOps(g *graph.Graph) []string {
 
 func byTags(model *core.Model) []*savedmodel.MetaGraph {
 	return slices.SortedStableFunc(slices.Values(model.MetaGraphs), func(a, b *savedmodel.MetaGraph) int { return slices.Compare(a.Tags, b.Tags) })
-}
-
-func enumName(dtype tensor.DType) string {
-	if dtype == tensor.Invalid {
-		return "DT_INVALID"
-	}
-	base := dtype.Base()
-	name := cmp.Or(map[tensor.DType]string{tensor.Float16: "half", tensor.Float32: "float", tensor.Float64: "double"}[base], base.String())
-	if dtype != base {
-		name += "_ref"
-	}
-	return "DT_" + strings.ToUpper(name)
 }
 
 func shapeOf(port savedmodel.Port) string {

@@ -8,17 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
-	"github.com/tfloupe/tfloupe/core/tensor"
 )
-
-// ItemOf is a checkpoint's entry as something to write, named by its key.
-func ItemOf(c *checkpoint.Checkpoint, entry *checkpoint.Entry) Item {
-	return Item{entry.Key, entry.DType, entry.Shape, func() (tensor.Tensor, error) { return c.Tensor(entry.Key) }}
-}
 
 // CSV writes a table of the keys, without their values, that a spreadsheet opens as plain text.
 // It is for this module only.

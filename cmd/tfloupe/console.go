@@ -126,3 +126,7 @@ func (c *console) close() error {
 	}
 	return c.out.Flush()
 }
+
+func printField(c *console, label, text string) {
+	c.printf("%s %s\n", c.paint(faint, fmt.Sprintf("%-9s", label)), plain.Text(text))
+}

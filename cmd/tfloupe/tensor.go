@@ -14,7 +14,6 @@ import (
 	"github.com/tfloupe/tfloupe/core/export"
 	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
-	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -119,10 +118,6 @@ func findTensor(model *core.Model, name string) (export.Item, *inventory.Key, er
 	return export.Item{}, nil, err
 }
 
-func printField(c *console, label, text string) {
-	c.printf("%s %s\n", c.paint(faint, fmt.Sprintf("%-9s", label)), plain.Text(text))
-}
-
 func printHeading(c *console, item export.Item, key *inventory.Key, checked sweep.Result) {
 	count, _ := item.Shape.Elements()
 	c.printf("%s\n", c.paint(bold, item.Name))
@@ -143,35 +138,4 @@ func printHeading(c *console, item export.Item, key *inventory.Key, checked swee
 	} else if checked.Problem != nil {
 		printField(c, "checksum", "WRONG: "+checked.Problem.Error())
 	}
-}
-
-func printTensor(c *console, values tensor.Tensor, slice tensor.Slice) error {
-	if values.DType.Class() == tensor.ClassOpaque {
-		printField(c, "values", "cannot be shown for this type")
-		return nil
-	}
-	if values.DType.IsReal() && values.Len() > 1 {
-		if err := printStats(c, values, slice); err != nil {
-			return err
-		}
-	}
-	c.printf("\n")
-	return printValues(c, values, slice)
-}
-
-func printStats(c *console, values tensor.Tensor, slice tensor.Slice) error {
-	size, _ := values.Shape.Bytes(values.DType)
-	stats, err := values.Stats(progress.Start(c.ctx, "Reading the values", size))
-	if err != nil {
-		return err
-	}
-	if stats.Mean != nil {
-		printField(c, "range", fmt.Sprintf("%s to %s, mean %.7g", stats.Min, stats.Max, *stats.Mean))
-	}
-	counts := fmt.Sprintf("%s, %s NaN, %s infinite", plain.Count(stats.Zeros, "zero"), plain.Number(stats.NaN), plain.Number(stats.Inf))
-	if stats.NaN+stats.Inf > 0 {
-		counts += "; the first is at " + tensor.Shape(slice.Index(stats.FirstNonFinite)).String()
-	}
-	printField(c, "counts", counts)
-	return nil
 }

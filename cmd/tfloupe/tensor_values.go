@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -72,4 +73,35 @@ func rowLabel(index []int64, across int) string {
 		}
 	}
 	return "[" + strings.Join(terms, ", ") + "]"
+}
+
+func printTensor(c *console, values tensor.Tensor, slice tensor.Slice) error {
+	if values.DType.Class() == tensor.ClassOpaque {
+		printField(c, "values", "cannot be shown for this type")
+		return nil
+	}
+	if values.DType.IsReal() && values.Len() > 1 {
+		if err := printStats(c, values, slice); err != nil {
+			return err
+		}
+	}
+	c.printf("\n")
+	return printValues(c, values, slice)
+}
+
+func printStats(c *console, values tensor.Tensor, slice tensor.Slice) error {
+	size, _ := values.Shape.Bytes(values.DType)
+	stats, err := values.Stats(progress.Start(c.ctx, "Reading the values", size))
+	if err != nil {
+		return err
+	}
+	if stats.Mean != nil {
+		printField(c, "range", fmt.Sprintf("%s to %s, mean %.7g", stats.Min, stats.Max, *stats.Mean))
+	}
+	counts := fmt.Sprintf("%s, %s NaN, %s infinite", plain.Count(stats.Zeros, "zero"), plain.Number(stats.NaN), plain.Number(stats.Inf))
+	if stats.NaN+stats.Inf > 0 {
+		counts += "; the first is at " + tensor.Shape(slice.Index(stats.FirstNonFinite)).String()
+	}
+	printField(c, "counts", counts)
+	return nil
 }

@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
@@ -19,12 +18,6 @@ type survey struct {
 	loose                          map[string]*looseEnd
 	hazards                        map[string]*hazard // by op
 	outside                        map[string]*tally  // the files of tables, by path
-}
-
-// A looseEnd is a name that the graph refers to but does not have.
-type looseEnd struct {
-	tally
-	problem string
 }
 
 // A program is one meta graph, with what the survey learns of its wiring.
@@ -81,6 +74,7 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 		}
 	}
 	s.reportNodes()
+	s.reportDevices()
 	s.reportOps()
 	s.reportHazards()
 	return ctx.Err()
@@ -130,85 +124,6 @@ func (s *survey) visit(p *program, ref nodeRef) {
 	p.wiring.endNode()
 }
 
-func (s *survey) visitInputs(p *program, ref nodeRef, site Site) {
-	for position, input := range ref.node().Inputs {
-		source := ref.body.SourceOf(ref.index, position)
-		switch {
-		case source.IsDangling():
-			s.addLooseEnd(input, site, "This is used as an input, but there is no such node.")
-		case ref.body.Function == nil && !source.Control && !p.hasOutput(source):
-			s.addLooseEnd(input, site, "This is used as an input, but its node has no such output.")
-		}
-		if source.Node >= 0 {
-			p.wiring.addInput(ref.body, source)
-			p.addEdge(ref, source.Node)
-		}
-	}
-}
-
-// hasOutput reports whether a top-level node has the output, as far as its op is known.
-func (p *program) hasOutput(source graph.Source) bool {
-	node := &p.Graph.Nodes[source.Node]
-	def := p.Graph.Def(node.Op)
-	if def == nil || source.Output == 0 && len(def.Outputs) > 0 {
-		return true
-	}
-	count, known := p.outputCounts[source.Node]
-	if !known {
-		count = len(p.Graph.OutputSlots(node))
-		p.outputCounts[source.Node] = count
-	}
-	return source.Output < count
-}
-
-func (s *survey) visitReturns(function *graph.Function) {
-	if function == nil {
-		return
-	}
-	check := func(name, input string) {
-		if name != "" && function.Resolve(input).IsDangling() {
-			entry(s.loose, name).describe("Function " + quote(function.Name) + " returns this, but has no such node.")
-		}
-	}
-	for _, name := range function.Returns {
-		check(name, name)
-	}
-	for _, name := range function.ControlReturns {
-		check(name, "^"+name)
-	}
-}
-
-func (s *survey) visitSignatures(p *program) {
-	for _, signature := range p.Signatures {
-		for _, name := range append(portTensors(signature.Inputs), portTensors(signature.Outputs)...) {
-			if name != "" && p.Graph.Resolve(name).IsDangling() {
-				entry(s.loose, name).describe("Signature " + quote(signature.Key) + " names this tensor, but there is no such node.")
-			}
-		}
-	}
-}
-
-func portTensors(ports []savedmodel.Port) (names []string) {
-	for _, port := range ports {
-		names = append(names, port.Tensors()...)
-	}
-	return names
-}
-
-func (e *looseEnd) describe(problem string) {
-	if e.problem == "" {
-		e.problem = problem
-	}
-}
-
-func (s *survey) addLooseEnd(name string, site Site, problem string) {
-	end := entry(s.loose, name)
-	end.describe(problem)
-	if last := len(end.sites) - 1; last < 0 || end.sites[last] != site {
-		end.add(site)
-	}
-}
-
 func (s *survey) reportNodes() {
 	for name, end := range s.loose {
 		s.add(newFinding(DanglingInput, name, end.problem, "Export the graph again, or mend the step that edited it.").at(&end.tally))
@@ -219,30 +134,4 @@ func (s *survey) reportNodes() {
 	for name, nodes := range s.cycles {
 		s.add(newFinding(Cycle, name, "This node depends on its own result.", "Export the graph again, or mend the step that edited it.").at(nodes))
 	}
-	for device, nodes := range s.devices {
-		if need := deviceNeed(device); need != "" {
-			s.add(newFinding(PinnedDevice, device, "Nodes are pinned to "+need+".",
-				"Export again with devices cleared, or load with soft placement allowed.").at(nodes))
-		}
-	}
-	for platform, nodes := range s.platforms {
-		s.add(newFinding(XLAPlatform, platform, "An XlaCallModule is built for "+platform+".",
-			"To run it on a platform that is not listed, export it again for that one.").at(nodes))
-	}
-}
-
-// deviceNeed says what a device name asks for beyond the local CPU, or "" if nothing.
-func deviceNeed(device string) (need string) {
-	for part := range strings.SplitSeq(device, "/") {
-		if job, found := strings.CutPrefix(part, "job:"); found && job != "localhost" && job != "*" {
-			return "job " + quote(job) + " of a cluster"
-		}
-		kind, _, _ := strings.Cut(strings.TrimPrefix(strings.ToUpper(part), "DEVICE:"), ":")
-		for _, accelerator := range []string{"GPU", "TPU"} {
-			if strings.Contains(kind, accelerator) {
-				need = "a " + accelerator
-			}
-		}
-	}
-	return need
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -46,13 +45,6 @@ type Section struct {
 	Subject string // what its entries are: "Key", "Port"
 	Note    string
 	Entries []Entry
-}
-
-// A Group is several tensors with the same change: a renamed scope, or one slot of every variable.
-type Group struct {
-	Members []*Tensor // of a rename, as B has them
-
-	from, to string // patterns of the keys in A and in B; "" for the side that lacks them
 }
 
 // Absent stands in a Line for the side that lacks the entry.
@@ -145,44 +137,6 @@ func (d *Diff) tensorEntries(everything bool) (weights, optimizer []Entry) {
 		}
 	}
 	return weights, optimizer
-}
-
-// groupTensors gathers the renames, and then the optimizer's state that only one side has, by
-// pattern. A tensor that was renamed and reshaped too keeps its own line.
-func groupTensors(tensors []Tensor) []*Group {
-	var groups []*Group
-	byPattern := map[[2]string]*Group{}
-	for i := range tensors {
-		t := &tensors[i]
-		var from, to string
-		switch a, b := t.Pair(); {
-		case t.inBoth():
-			continue
-		case t.Partner != nil && t.B != nil && a.isLike(b):
-			from, to = patterns(checkpoint.ShortKey(t.Partner.Key), checkpoint.ShortKey(t.Key))
-		case t.Partner != nil || !t.isOptimizer():
-			continue
-		case t.A != nil:
-			from = slotPattern(checkpoint.ShortKey(t.Key))
-		default:
-			to = slotPattern(checkpoint.ShortKey(t.Key))
-		}
-		group := byPattern[[2]string{from, to}]
-		if group == nil {
-			group = &Group{from: from, to: to}
-			groups, byPattern[[2]string{from, to}] = append(groups, group), group
-		}
-		group.Members = append(group.Members, t)
-	}
-	groups = slices.DeleteFunc(groups, func(g *Group) bool { return len(g.Members) < 2 })
-	for _, group := range groups {
-		for _, t := range group.Members {
-			if t.Group = group; t.Partner != nil {
-				t.Partner.Group = group
-			}
-		}
-	}
-	return groups
 }
 
 var severityOrder = []Severity{Error, Warning, Info, Pending, Same}

@@ -206,23 +206,6 @@ func (a Attr) Funcs() []FuncRef {
 	return messages(a, AttrFunc, func(r wire.Reader) FuncRef { return decodeFuncRef(&r) })
 }
 
-// mayHoldFuncs is much cheaper than Funcs, which nearly every attribute would answer with none.
-func (a Attr) mayHoldFuncs() bool {
-	const list, listedFunc = wire.Bytes | 1, wire.Bytes | 9
-	var err error
-	for r := a.value.Read(&err); r.Next(); {
-		if r.Tag == wire.Bytes|wire.Tag(AttrFunc) {
-			return true
-		}
-		for items := r.Nested(); r.Tag == list && items.Next(); {
-			if items.Tag == listedFunc {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // Func returns the function that the attribute names.
 func (a Attr) Func() FuncRef { return first(a.Funcs()) }
 

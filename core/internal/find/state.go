@@ -1,65 +1,81 @@
 package find
 
 import (
-	"strconv"
+	"bytes"
+	"fmt"
+	"io"
+	"path"
 	"strings"
+
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/files"
+	"github.com/tfloupe/tfloupe/core/internal/sniff"
 )
 
-// latestIn reads the prefix of the latest checkpoint out of a state file, as the saving machine
-// spelled it: relative or absolute, with either kind of slash. People edit these files by hand,
-// so it is more lenient than a parser of text protobuf.
-func latestIn(text string) (latest string) {
-	var field string
-	for text != "" {
-		switch char := text[0]; {
-		case char == '#':
-			text = strings.TrimLeftFunc(text, func(r rune) bool { return r != '\n' && r != '\r' })
-		case char == '"' || char == '\'':
-			var stored string
-			if stored, text = cutQuoted(text); field == "model_checkpoint_path" {
-				latest = stored
-			}
-		case char >= 'a' && char <= 'z':
-			rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz_")
-			field, text = text[:len(text)-len(rest)], rest
-		default:
-			text = text[1:]
-		}
-	}
-	return latest
+// isState also takes a state file that a crash or an edit has spoiled, so that its fault is told.
+func isState(name string, kind sniff.Kind) bool {
+	return kind == sniff.State || path.Base(name) == "checkpoint" && (kind == sniff.Empty || kind == sniff.Zeros || kind == sniff.Text)
 }
 
-// cutQuoted reads a quoted string and those that directly follow it, which protobuf joins.
-func cutQuoted(text string) (value, rest string) {
-	var joined []byte
-	for text != "" && (text[0] == '"' || text[0] == '\'') {
-		quote := text[0]
-		for text = text[1:]; text != "" && text[0] != quote && text[0] != '\n' && text[0] != '\r'; {
-			char, size := unescape(text)
-			joined, text = append(joined, char), text[size:]
-		}
-		text = strings.TrimLeft(strings.TrimPrefix(text, string(quote)), " \t\r\n")
+// inState plans to read the checkpoint that a state file calls the latest. If that is gone,
+// it takes the highest step that is there.
+func (f *Finder) inState(name string) (*Plan, error) {
+	latest, err := f.readLatest(name)
+	if err != nil {
+		return nil, err
 	}
-	return string(joined), text
+	folder := path.Dir(name)
+	if prefix, ok := f.resolvePrefix(folder, latest); ok {
+		return f.checkpoint(prefix), nil
+	}
+	problem := &fault.Error{
+		Kind: fault.Missing, File: name,
+		Problem: fmt.Sprintf("names the checkpoint %q, which is not in its folder", lastPart(latest)),
+		Detail:  "This file only says which checkpoint is the latest.",
+		Advice:  "Put that checkpoint's .index and .data files beside it.",
+	}
+	if latest == "" {
+		problem.Problem = "names no latest checkpoint (model_checkpoint_path)"
+	}
+	steps := f.stepsIn(f.glance(folder).files)
+	if len(steps) == 0 {
+		return nil, problem
+	}
+	problem.Detail = fmt.Sprintf("%s was opened in its place.", path.Base(steps[len(steps)-1]))
+	f.Problems = append(f.Problems, problem)
+	return f.inFile(steps[len(steps)-1])
 }
 
-// unescape reads one byte of a string. It knows only the escapes that a path needs, so that
-// the backslashes of a Windows path that was typed as "C:\new\model" stay what they are.
-func unescape(text string) (char byte, size int) {
-	if text[0] != '\\' || len(text) < 2 {
-		return text[0], 1
+func (f *Finder) readLatest(name string) (string, error) {
+	const enough = 16 << 20 // for some hundred thousand steps
+	file, err := f.Files.Open(name)
+	if err != nil {
+		return "", err
 	}
-	if strings.IndexByte(`\"'?`, text[1]) >= 0 {
-		return text[1], 2
+	stored, err := file.Read(0, min(file.Size, enough))
+	if err != nil {
+		return "", err
 	}
-	if len(text) >= 4 {
-		digits, base := text[1:4], 8
-		if text[1] == 'x' {
-			digits, base = text[2:4], 16
+	text, err := io.ReadAll(files.Text(bytes.NewReader(stored)))
+	return latestIn(string(text)), err
+}
+
+func lastPart(stored string) string { return stored[strings.LastIndexAny(stored, `/\`)+1:] }
+
+// resolvePrefix looks in the state file's own folder first: a stored path is often that of the author's disk.
+func (f *Finder) resolvePrefix(folder, stored string) (string, bool) {
+	prefixes := []string{path.Join(folder, lastPart(stored))}
+	if last := lastPart(stored); last == "." || last == "" {
+		// Saving to "folder/" writes a file that is called just ".index".
+		prefixes[0] = strings.TrimSuffix(path.Join(folder, ".index"), ".index")
+	}
+	if relative := strings.ReplaceAll(stored, `\`, "/"); !path.IsAbs(relative) && !strings.HasPrefix(path.Clean(relative), "..") {
+		prefixes = append(prefixes, path.Join(folder, relative))
+	}
+	for _, prefix := range prefixes {
+		if stored != "" && f.hasCheckpoint(prefix) {
+			return prefix, true
 		}
-		if code, err := strconv.ParseUint(digits, base, 8); err == nil {
-			return byte(code), 4
-		}
 	}
-	return text[0], 1
+	return "", false
 }

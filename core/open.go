@@ -126,7 +126,7 @@ func (m *Model) readGraph(ctx context.Context, o Opener, plan *find.Plan) error 
 			return plan.Doubt(err)
 		}
 		m.note(file.Name, err)
-		message = wire.Embedded(file.Name, 0, binary)
+		message = wire.Derived(file.Name, binary)
 	}
 	metaGraphs, err := decodeMetaGraphs(ctx, formats[plan.Kind.Message()], message)
 	switch {

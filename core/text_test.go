@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfloupe/tfloupe/core/fault"
 	pb "github.com/tfloupe/tfloupe/core/internal/wire/wiretest"
 )
 
@@ -42,6 +43,34 @@ func TestTextAndBinaryGiveOneReport(t *testing.T) {
 			if fromText := mustOpen(t, command, fsys, pair[1]); reportOf(t, fromText) != reportOf(t, mustOpen(t, command, fsys, pair[0])) || fromText.Problems != nil {
 				t.Errorf("seed %d: %s gives another report, or the problems %v", seed, pair[1], fromText.Problems)
 			}
+		}
+	}
+}
+
+func TestOnlyABinaryFileHasItsFaultsAtAByte(t *testing.T) {
+	const cause = "a float32 tensor of shape [2] holds 3 bytes, not 8"
+	stored := pb.Int(1, 1) + pb.Shape(2, 2) + pb.Bytes(4, "abc")
+	binary := pb.Bytes(1, pb.Bytes(1, "c"), pb.Bytes(2, "Const"), pb.Bytes(5, pb.Bytes(1, "value"), pb.Bytes(2, pb.Bytes(8, stored))))
+	const text = `node { name: "c" op: "Const" attr { key: "value" value {
+	tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } } tensor_content: "abc" } } } }`
+	fsys := tree{"g.pb": binary, "g.pbtxt": text, "nameless.pbtxt": text + "library { function { } }", "empty.pbtxt": text + "node { }"}.fs()
+	constantOf := func(name string) *fault.Error {
+		_, err := mustOpen(t, command, fsys, name).Main().Graph.Nodes[0].Attr("value").Constant().Tensor()
+		return fault.From(name, err)
+	}
+	offset := strings.Index(binary, stored)
+	for _, test := range []struct {
+		got    *fault.Error
+		want   string
+		offset int
+	}{
+		{constantOf("g.pb"), "g.pb is damaged at byte " + strconv.Itoa(offset) + ": " + cause, offset},
+		{constantOf("g.pbtxt"), "g.pbtxt is damaged: " + cause, 0},
+		{mustOpen(t, command, fsys, "nameless.pbtxt").Problems[0], "nameless.pbtxt is damaged: a function has no name", 0},
+		{mustFail(t, command, fsys, "empty.pbtxt"), "empty.pbtxt is damaged: a node is empty", 0},
+	} {
+		if test.got.Headline() != test.want || test.got.Offset != int64(test.offset) {
+			t.Errorf("got %q at %d, want %q at %d", test.got.Headline(), test.got.Offset, test.want, test.offset)
 		}
 	}
 }

@@ -138,7 +138,7 @@ func (d *decoder) library(r wire.Reader) {
 func (d *decoder) addFunction(message wire.Message) error {
 	function, err := d.function(message)
 	if err == nil && function.Name == "" {
-		err = fault.DamagedAt(message.File(), message.Offset(), "a function has no name")
+		err = message.Damaged("a function has no name")
 	}
 	if err == nil {
 		d.Functions = append(d.Functions, function)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/wire"
 )
 
@@ -20,27 +19,26 @@ const (
 // DecodeAs reads a TensorProto of a known type and shape. Large values stay in the file. It is for this module only.
 func DecodeAs(message wire.Message, dtype DType, shape Shape) (Tensor, error) {
 	t := Tensor{DType: dtype, Shape: shape}
-	damaged := func(cause string) error { return fault.DamagedAt(message.File(), message.Offset(), cause) }
 	if dtype.Class() == ClassOpaque {
 		return t, nil
 	}
 	count, known := shape.Elements()
 	size, fits := shape.Bytes(dtype)
 	if !known || !fits && dtype.Class() != ClassString {
-		return t, damaged("a tensor has the impossible shape " + shape.String())
+		return t, message.Damaged("a tensor has the impossible shape " + shape.String())
 	}
 	stored, err := readStoredValues(message, dtype)
 	switch {
 	case err != nil:
 		return t, err
 	case dtype.Class() == ClassString && stored.content.Size() > 0:
-		t.Strings = PackedStrings(stored.content.Section(), count, 0, damaged("a tensor's strings do not match their lengths"))
+		t.Strings = PackedStrings(stored.content.Section(), count, 0, message.Damaged("a tensor's strings do not match their lengths"))
 	case dtype.Class() == ClassString:
 		t.Strings = stored.strings
 	case stored.content.Size() == 0:
 		t.Data, err = pad(stored.numbers, dtype.Size(), size)
 	case stored.content.Size() != size:
-		err = damaged(fmt.Sprintf("a %s tensor of shape %s holds %d bytes, not %d", dtype, shape, stored.content.Size(), size))
+		err = message.Damaged(fmt.Sprintf("a %s tensor of shape %s holds %d bytes, not %d", dtype, shape, stored.content.Size(), size))
 	default:
 		t.Data = stored.content.Section()
 	}

@@ -88,7 +88,7 @@ func (t *Table) Find(key string) (value wire.Message, found bool, err error) {
 	}
 	err = t.Each(block, func(candidate string, data []byte) {
 		if candidate == key {
-			value, found = wire.Embedded(t.File.Name, block.Offset, data), true
+			value, found = wire.Derived(t.File.Name, data), true
 		}
 	})
 	return value, found, err

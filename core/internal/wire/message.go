@@ -3,10 +3,7 @@ package wire
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"sort"
-	"sync"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 )
@@ -44,6 +41,14 @@ func Embedded(name string, offset int64, data []byte) Message {
 	return Message{file: file, offset: offset, size: int64(len(data)), data: data}
 }
 
+// Derived is FromBytes for data that was converted or unpacked from a part of a file.
+// Its faults name no offset, since the file has none that matches.
+func Derived(name string, data []byte) Message {
+	message := Embedded(name, 0, data)
+	message.file.isDerived = true
+	return message
+}
+
 // Refill gives a message from Embedded other data, which is cheaper than making another.
 // Nothing that was read from it before may be read further.
 func (m Message) Refill(data []byte) Message {
@@ -67,8 +72,8 @@ func (m Message) File() string {
 // Size is the length of the message in bytes.
 func (m Message) Size() int64 { return m.size }
 
-// Offset is where the message starts in its file.
-func (m Message) Offset() int64 { return m.offset }
+// Damaged reports that the message makes no sense. The cause is a lower-case phrase.
+func (m Message) Damaged(cause string) *fault.Error { return m.file.damaged(m.offset, cause) }
 
 // Section reads the message's bytes without keeping them in memory.
 func (m Message) Section() *io.SectionReader {
@@ -85,57 +90,4 @@ func (m Message) Bytes() ([]byte, error) {
 	}
 	data := make([]byte, m.size)
 	return data, m.file.read(data, m.offset)
-}
-
-// A source keeps the parts of a file that were read, so that decoded strings can point into them.
-type source struct {
-	name   string
-	reader io.ReaderAt // nil if one window holds everything
-	size   int64       // -1 if the file goes on beyond the message
-
-	mutex    sync.Mutex
-	windows  []window // by ascending offset
-	lastEnd  int64
-	lastSize int64
-}
-
-type window struct {
-	offset int64
-	data   []byte
-}
-
-// load returns at least n bytes from offset on, and whatever follows them in memory.
-func (s *source) load(offset, n int64) ([]byte, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	next := sort.Search(len(s.windows), func(i int) bool { return s.windows[i].offset > offset })
-	if next > 0 {
-		if w := s.windows[next-1]; offset+n <= w.offset+int64(len(w.data)) {
-			return w.data[offset-w.offset:], nil
-		}
-	}
-	size := int64(2 * eagerSize)
-	if offset <= s.lastEnd && offset >= s.lastEnd-s.lastSize {
-		size = max(size, min(2*s.lastSize, maxWindow))
-	}
-	data := make([]byte, min(max(size, n), s.size-offset))
-	if err := s.read(data, offset); err != nil {
-		return nil, err
-	}
-	s.lastEnd, s.lastSize = offset+int64(len(data)), size
-	s.windows = append(s.windows, window{})
-	copy(s.windows[next+1:], s.windows[next:])
-	s.windows[next] = window{offset, data}
-	return data, nil
-}
-
-func (s *source) read(data []byte, offset int64) error {
-	n, err := s.reader.ReadAt(data, offset)
-	switch {
-	case n == len(data):
-		return nil
-	case errors.Is(err, io.EOF):
-		return fault.CutOff(s.name, offset+int64(n), uint64(s.size))
-	}
-	return err
 }

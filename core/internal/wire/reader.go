@@ -145,7 +145,7 @@ func (r *Reader) failField(cause string) bool {
 // Fail records that the current field makes no sense, unless there already is a fault.
 func (r *Reader) Fail(cause string) {
 	if *r.err == nil {
-		*r.err = fault.DamagedAt(r.file.name, r.start, cause)
+		*r.err = r.file.damaged(r.start, cause)
 	}
 }
 
@@ -191,11 +191,7 @@ func (r *Reader) Field() Message {
 // Nested reads the current field as a message.
 func (r *Reader) Nested() Reader {
 	if r.depth >= MaxDepth && *r.err == nil {
-		*r.err = &fault.Error{
-			Kind: fault.TooLarge, File: r.file.name, Offset: r.start,
-			Problem: fmt.Sprintf("nests messages more than %d deep at byte %d", MaxDepth, r.start),
-			Advice:  "TensorFlow refuses that too; export the model again with a flatter structure.",
-		}
+		*r.err = r.file.tooDeep(r.start)
 	}
 	return Reader{
 		file: r.file, err: r.err, depth: r.depth + 1,

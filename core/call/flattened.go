@@ -82,7 +82,7 @@ func sparseByName(signature *savedmodel.Signature) map[string]part {
 		if indices.DType != tensor.Int64 || size.DType != tensor.Int64 || len(size.Shape) != 1 || !values.Shape.Equal(tensor.Shape{-1}) {
 			continue
 		}
-		if rank := size.Shape[0]; rank > 0 && rank <= maxRank && indices.Shape.Equal(tensor.Shape{-1, rank}) {
+		if rank := size.Shape[0]; rank > 0 && rank <= tensor.MaxRank && indices.Shape.Equal(tensor.Shape{-1, rank}) {
 			parts := sparseParts(slices.Repeat(tensor.Shape{-1}, int(rank)))
 			found[indices.Key], found[values.Key], found[size.Key] = parts[0], parts[1], parts[2]
 		}

@@ -36,7 +36,7 @@ func sparseParts(shape tensor.Shape) []part {
 // raggedParts describes a ragged tensor whose rows all have the same length.
 func raggedParts(shape tensor.Shape, raggedRank int64) []part {
 	const maxRows = 1 << 16
-	if raggedRank < 1 || raggedRank >= maxRank {
+	if raggedRank < 1 || raggedRank >= tensor.MaxRank {
 		return nil
 	}
 	if shape = concrete(shape); int64(len(shape)) <= raggedRank {

@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	maxRank    = 254     // TensorFlow's own limit
 	maxSpelled = 1 << 24 // values that a program lists one by one
 	maxFeature = 1 << 20 // values in the tf.Examples of a program
 )
@@ -159,7 +158,7 @@ func (p *plan) checkFeeds() error {
 		if f.dtype.Class() == tensor.ClassOpaque {
 			return fmt.Errorf("the input %q of %s has the type %s, for which there is no stand-in value", f.key, p.model.Name, f.dtype)
 		}
-		if _, ok := f.size.Elements(); !ok || len(f.size) > maxRank {
+		if _, ok := f.size.Elements(); !ok || len(f.size) > tensor.MaxRank {
 			return fmt.Errorf("the input %q of %s has a shape that is too large for any tensor", f.key, p.model.Name)
 		}
 		for _, feature := range f.Features {

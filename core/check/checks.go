@@ -46,7 +46,7 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 		signatureCount += len(metaGraph.PublicSignatures())
 	}
 	if nodes, opTypes := plain.Count(nodeCount, "node"), plain.Count(len(c.usage), "op type"); len(c.model.MetaGraphs) > 0 {
-		add("Dangling inputs and shape conflicts", nodes, Passed, DanglingInput, DuplicateNode, Cycle, ShapeConflict)
+		add("Dangling inputs and shape conflicts", nodes, Passed, DanglingInput, DuplicateNode, Cycle, ShapeConflict, BadConstant)
 		add("Custom ops and Python callbacks", opTypes, Passed, UnknownOp, PythonCallback)
 		add("File, network and process ops", nodes, Passed, UnsafeOp)
 		add("Pinned devices", nodes, Passed, PinnedDevice)

@@ -20,6 +20,7 @@ const (
 	DuplicateNode          Code = "duplicate-node"
 	Cycle                  Code = "cycle"
 	ShapeConflict          Code = "shape-conflict"
+	BadConstant            Code = "bad-constant"
 	PythonCallback         Code = "python-callback"
 	VariableMismatch       Code = "variable-mismatch"
 	VariableMissing        Code = "variable-missing"
@@ -76,6 +77,8 @@ var rules = []rule{
 		"TensorFlow refuses a graph whose nodes cannot be put in order. Only the NextIteration node of a loop may lead back."},
 	{ShapeConflict, Error, "A stored shape is wrong",
 		"TensorFlow works out each shape again on import, and refuses the graph if _output_shapes disagrees. The attribute goes stale when a graph is edited."},
+	{BadConstant, Error, "A constant does not fit its own shape or type",
+		"TensorFlow builds each constant's tensor when it imports or first runs the graph, and fails if the shape, the type and the bytes disagree."},
 	{PythonCallback, Error, "The graph calls Python code that was not saved",
 		"The node holds only a token for a function in the process that saved the model. The model loads, but fails wherever that node runs."},
 	{VariableMismatch, Error, "The checkpoint does not fit the graph",

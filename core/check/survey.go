@@ -103,6 +103,9 @@ func (s *survey) visit(p *program, ref nodeRef) {
 	if node.Op == "InitializeTableFromDataset" {
 		p.tableFillers = append(p.tableFillers, ref)
 	}
+	if node.Op == "Const" || node.Op == "HostConst" {
+		s.checkConstant(node, site)
+	}
 	if node.Op == "XlaCallModule" {
 		for _, platform := range node.Attr("platforms").Texts() {
 			entry(s.platforms, platform).add(site)

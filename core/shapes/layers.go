@@ -143,7 +143,7 @@ func reduction(c call) tensor.Shape {
 	case !known:
 		return nil
 	}
-	var reduced [maxRank]bool
+	var reduced [tensor.MaxRank]bool
 	for _, axis := range axes {
 		at, ok := axisIn(len(input), axis)
 		if !ok {

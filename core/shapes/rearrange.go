@@ -31,7 +31,7 @@ func squeeze(c call) tensor.Shape {
 	if input == nil || len(axes) == 0 && slices.Contains(input, -1) {
 		return nil
 	}
-	var chosen [maxRank]bool
+	var chosen [tensor.MaxRank]bool
 	for _, axis := range axes {
 		at, ok := axisIn(len(input), axis)
 		if !ok {

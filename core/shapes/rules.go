@@ -14,9 +14,6 @@ import (
 // It gives nil for inputs that the op would refuse.
 type rule func(c call) tensor.Shape
 
-// maxRank is TensorFlow's own limit.
-const maxRank = 254
-
 // A call is a node whose inputs are settled.
 type call struct {
 	table  *Table
@@ -34,7 +31,7 @@ func (c call) input(position int) inline.Input {
 
 // in is the shape of an input, which the rule must not change.
 func (c call) in(position int) tensor.Shape {
-	if shape := c.table.output(c.input(position)).shape; len(shape) <= maxRank {
+	if shape := c.table.output(c.input(position)).shape; len(shape) <= tensor.MaxRank {
 		return shape
 	}
 	return nil

@@ -38,7 +38,7 @@ func rankOf(shape tensor.Shape) int64 {
 
 // unknownSizes is a shape of which only the rank is known, or nil if that is no rank.
 func unknownSizes(rank int64) tensor.Shape {
-	if rank < 0 || rank > maxRank {
+	if rank < 0 || rank > tensor.MaxRank {
 		return nil
 	}
 	return slices.Repeat(tensor.Shape{-1}, int(rank))

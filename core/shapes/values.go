@@ -14,7 +14,7 @@ const (
 	// unknown stands for one element of an integer tensor of which others may be known.
 	unknown = math.MinInt64
 	// maxValues is enough for the paddings of a tensor of the highest rank.
-	maxValues = 2 * maxRank
+	maxValues = 2 * tensor.MaxRank
 	// maxSteps is how far back a value is followed. Shapes are computed in a few steps.
 	maxSteps = 24
 )
@@ -42,7 +42,7 @@ func (c call) integer(position int) (int64, bool) {
 // asShape reads an input whose value is a shape. The result is the rule's to change.
 func (c call) asShape(position int) tensor.Shape {
 	values := c.partial(position)
-	if values == nil || len(values) > maxRank || len(c.in(position)) != 1 {
+	if values == nil || len(values) > tensor.MaxRank || len(c.in(position)) != 1 {
 		return nil
 	}
 	shape := make(tensor.Shape, len(values))

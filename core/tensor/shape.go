@@ -12,6 +12,9 @@ import (
 // A nil Shape has unknown rank; an empty one that is not nil is a scalar.
 type Shape []int64
 
+// MaxRank is the most axes that TensorFlow allows.
+const MaxRank = 254
+
 // Elements is the number of values. It is not ok if that is unknown or exceeds an int64.
 func (s Shape) Elements() (count int64, ok bool) {
 	if s == nil || slices.ContainsFunc(s, func(size int64) bool { return size < 0 }) {

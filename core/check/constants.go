@@ -1,0 +1,52 @@
+package check
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+func (c *Checker) checkConstant(node *graph.Node, site Site) {
+	sentence, err := constantFault(node)
+	if err != nil {
+		problem := fault.From(node.Stored().File(), err)
+		if problem.Kind != fault.Damaged {
+			c.addProblem(problem)
+			return
+		}
+		sentence = path.Base(problem.File) + " " + problem.Problem + "."
+	}
+	if sentence != "" {
+		c.add(newFinding(BadConstant, site.String(), sentence, "Export the graph again, or mend the step that edited it.").at(&tally{1, []Site{site}}))
+	}
+}
+
+// constantFault says why TensorFlow would refuse a node's value, in a sentence or as the error of reading it.
+// TensorFlow pads or cuts a list of values to fit, ignores the bytes of an empty tensor, and takes an unknown rank for a scalar.
+func constantFault(node *graph.Node) (string, error) {
+	constants := node.Attr("value").Constants()
+	if len(constants) == 0 {
+		return "", nil
+	}
+	constant := constants[0]
+	if constant.Shape == nil {
+		constant.Shape = tensor.Shape{}
+	}
+	count, isPossible := constant.Shape.Elements()
+	switch declared := node.Attr("dtype").DType(); {
+	case !isPossible || len(constant.Shape) > tensor.MaxRank:
+		return fmt.Sprintf("Its value has the impossible shape %s.", constant.Shape), nil
+	case declared != tensor.Invalid && declared != constant.DType:
+		return fmt.Sprintf("Its dtype is %s, but its value is %s.", declared, constant.DType), nil
+	case count == 0:
+		return "", nil
+	}
+	values, err := constant.Tensor()
+	if err == nil && values.Strings != nil {
+		_, err = values.Values(0, 1, 0) // which sets the lengths of all against their bytes
+	}
+	return "", err
+}

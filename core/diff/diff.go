@@ -37,6 +37,7 @@ type Tensor struct {
 	Group      *Group  // that stands for it in Sections, or nil
 	IsConstant bool
 
+	name   string // as lines show it
 	effect effect
 	source *Tensor // what a restore fills B's tensor from
 	isRead bool    // a restore reads A's tensor
@@ -70,6 +71,8 @@ func New(ctx context.Context, a, b *core.Model) (*Diff, error) {
 	}
 	d.tensors = merge(d.a.specs, d.b.specs)
 	d.constants = compareConstants(d.a, d.b)
+	nameTensors(d.tensors)
+	nameTensors(d.constants)
 	d.planRestore()
 	if err := findRenames(ctx, d.tensors); err != nil {
 		return nil, err

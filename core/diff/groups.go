@@ -26,7 +26,7 @@ func groupTensors(tensors []Tensor) []*Group {
 		case t.inBoth():
 			continue
 		case t.Partner != nil && t.B != nil && a.isLike(b):
-			from, to = patterns(checkpoint.ShortKey(t.Partner.Key), checkpoint.ShortKey(t.Key))
+			from, to = patterns(t.Partner.name, t.name)
 		case t.Partner != nil || !t.isOptimizer():
 			continue
 		case t.A != nil:

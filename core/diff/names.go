@@ -1,6 +1,20 @@
 package diff
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/checkpoint"
+)
+
+// nameTensors shortens each key, unless it would then read like another, as the TF2 key of "w" does beside a TF1 key "w".
+func nameTensors(tensors []Tensor) {
+	for i := range tensors {
+		t := &tensors[i]
+		if t.name = checkpoint.ShortKey(t.Key); t.name != t.Key && find(tensors[:i], t.name) != nil {
+			t.name = t.Key
+		}
+	}
+}
 
 func scopeOf(path string) string { return path[:max(0, strings.LastIndexByte(path, '/'))] }
 
@@ -39,6 +53,9 @@ func changedScopes(a, b string) (from, to string) {
 
 // patterns spells a rename with a star for the part that stayed: "backbone/*" and "encoder/*".
 func patterns(a, b string) (from, to string) {
+	if short := checkpoint.ShortKey(a); short == checkpoint.ShortKey(b) {
+		return "*" + a[len(short):], "*" + b[len(short):]
+	}
 	if ending := commonEnding(a, b, "/_"); ending > 0 {
 		return a[:len(a)-ending] + "*", b[:len(b)-ending] + "*"
 	}

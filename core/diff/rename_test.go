@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/internal/bundletest"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -88,5 +89,25 @@ func BenchmarkRenamedAndTrained(b *testing.B) {
 		d := compare(b, before, after)
 		d.Sections(false)
 		d.Verdict()
+	}
+}
+
+func TestKeysOfBothAgesNeverReadAlike(t *testing.T) {
+	const suffix = checkpoint.ValueSuffix
+	for _, test := range []struct {
+		a, b string
+		want []string
+	}{
+		{"w:2=1", "w" + suffix + ":3=1 v" + suffix + ":4=2", []string{"Only in A w", "Only in B v", "Only in B w" + suffix}},
+		{"w" + suffix + ":2=1", "w:2=1", []string{"Only in A w" + suffix, "Only in B w"}},
+		{"v:2=1 w:3=2", "v" + suffix + ":2=1 w" + suffix + ":3=2", []string{"Renamed * → *" + suffix}},
+	} {
+		var got []string
+		for _, entry := range compare(t, modelOfKeys(strings.Fields(test.a)...), modelOfKeys(strings.Fields(test.b)...)).Sections(false)[0].Entries {
+			got = append(got, entry.Line().Change+" "+entry.Line().Name)
+		}
+		if slices.Sort(got); !slices.Equal(got, test.want) {
+			t.Errorf("%s against %s: got %q, want %q", test.a, test.b, got, test.want)
+		}
 	}
 }

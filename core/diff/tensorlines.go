@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -31,7 +30,7 @@ func (t *Tensor) severity() Severity {
 
 // Line words the tensor's change.
 func (t *Tensor) Line() Line {
-	line := Line{Severity: t.severity(), Name: checkpoint.ShortKey(t.Key), A: specText(t.A), B: specText(t.B)}
+	line := Line{Severity: t.severity(), Name: t.name, A: specText(t.A), B: specText(t.B)}
 	values, isCompared := t.Values()
 	switch {
 	case t.A == nil:
@@ -81,13 +80,13 @@ func specText(spec *Spec) string {
 func (t *Tensor) detailOfAdded() string {
 	switch {
 	case t.source != nil && t.effect == restored:
-		return "Restored from " + checkpoint.ShortKey(t.source.Key)
+		return "Restored from " + t.source.name
 	case t.source != nil:
-		return "Cannot be restored from " + checkpoint.ShortKey(t.source.Key) + ", " + t.source.A.String()
+		return "Cannot be restored from " + t.source.name + ", " + t.source.A.String()
 	case t.Partner != nil && !t.Partner.A.isLike(t.B):
-		return "Probably " + checkpoint.ShortKey(t.Partner.Key) + ", renamed; it was " + t.Partner.A.String()
+		return "Probably " + t.Partner.name + ", renamed; it was " + t.Partner.A.String()
 	case t.Partner != nil:
-		return "Probably " + checkpoint.ShortKey(t.Partner.Key) + ", renamed"
+		return "Probably " + t.Partner.name + ", renamed"
 	case t.B.role == roleBookkeeping:
 		return "A restore does not need it"
 	case t.effect == unmatched:
@@ -100,11 +99,11 @@ func (t *Tensor) detailOfRemoved() string {
 	values, _ := t.Values()
 	switch {
 	case t.Partner != nil && values.Count > 0:
-		return "Differs from " + checkpoint.ShortKey(t.Partner.Key) + " in " + t.valueChange(values.Difference)
+		return "Differs from " + t.Partner.name + " in " + t.valueChange(values.Difference)
 	case t.Partner != nil && values.IsDone && values.Problem == nil:
-		return "Same values as " + checkpoint.ShortKey(t.Partner.Key)
+		return "Same values as " + t.Partner.name
 	case t.Partner != nil:
-		return "Probably became " + checkpoint.ShortKey(t.Partner.Key)
+		return "Probably became " + t.Partner.name
 	case t.IsConstant || t.isRead:
 		return ""
 	}

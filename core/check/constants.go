@@ -27,9 +27,10 @@ func (c *Checker) checkConstant(node *graph.Node, site Site) {
 // constantFault says why TensorFlow would refuse a node's value, in a sentence or as the error of reading it.
 // TensorFlow pads or cuts a list of values to fit, ignores the bytes of an empty tensor, and takes an unknown rank for a scalar.
 func constantFault(node *graph.Node) (string, error) {
-	constants := node.Attr("value").Constants()
+	value := node.Attr("value")
+	constants := value.Constants()
 	if len(constants) == 0 {
-		return "", nil
+		return "", value.Err()
 	}
 	constant := constants[0]
 	if constant.Shape == nil {

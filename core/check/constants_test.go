@@ -1,8 +1,12 @@
 package check_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
+
+	pb "github.com/tfloupe/tfloupe/core/internal/wire/wiretest"
 )
 
 func TestBadConstants(t *testing.T) {
@@ -34,4 +38,12 @@ func TestBadConstants(t *testing.T) {
 			expectWords(t, finding.Message, test.want)
 		}
 	}
+}
+
+func TestAConstantThatCannotBeRead(t *testing.T) {
+	const cutShape = "\x12\x05a"
+	stored := pb.Bytes(1, pb.Bytes(1, "c"), pb.Bytes(2, "Const"), pb.Bytes(5, pb.Bytes(1, "value"), pb.Bytes(2, pb.Bytes(8, cutShape))), pb.Bytes(4, "/cpu:0"))
+	report := run(t, open(t, fstest.MapFS{"g.pb": {Data: []byte(stored)}}, "g.pb"), "")
+	expect(t, report, "bad-constant c")
+	expectWords(t, report.Findings[0].Message, fmt.Sprintf("g.pb is damaged at byte %d:", strings.Index(stored, cutShape)))
 }

@@ -106,6 +106,8 @@ func (a Attr) Err() error {
 		switch kind {
 		case AttrShape:
 			tensor.DecodeShape(r.Nested())
+		case AttrTensor:
+			decodeTensor(r)
 		case AttrFunc:
 			decodeFuncRef(&r)
 		case AttrInt, AttrFloat, AttrBool, AttrDType:
@@ -214,14 +216,14 @@ func decodeFuncRef(field *wire.Reader) FuncRef {
 }
 
 // Constants returns the attribute's tensors, of which only the types and shapes are read.
-func (a Attr) Constants() []Constant {
-	return messages(a, AttrTensor, func(r wire.Reader) Constant {
-		constant, err := DecodeConstant(r.Message())
-		if err != nil {
-			r.Stop(err)
-		}
-		return constant
-	})
+func (a Attr) Constants() []Constant { return messages(a, AttrTensor, decodeTensor) }
+
+func decodeTensor(field wire.Reader) Constant {
+	constant, err := DecodeConstant(field.Message())
+	if err != nil {
+		field.Stop(err)
+	}
+	return constant
 }
 
 // Constant returns the attribute's tensor. Without one, its DType is tensor.Invalid.

@@ -31,6 +31,8 @@ func (r *rewriter) convert(id int32, node *Node) error {
 		return r.convertCaller(id, node, handles)
 	case len(handles) > 0:
 		return r.convertReader(id, node, handles)
+	case r.makesState(op) && (strings.Contains(op, "Iterator") || strings.Contains(op, "Queue")):
+		return r.refuse(id, "("+op+") is part of an input pipeline, which a GraphDef cannot set up; name the tensors that it delivers with --inputs and --outputs")
 	case r.makesState(op):
 		return r.refuse(id, "("+op+") is a table or other resource that is set up when the model is loaded, and a GraphDef cannot hold its contents")
 	}

@@ -22,7 +22,7 @@ type Document struct {
 	frame   *view.Frame
 	markup  map[string]string // of each region, as it is on screen
 	widgets map[string]*mounted
-	focus   string
+	focus   focusRequest
 
 	rendering, dirty, scheduled bool
 }
@@ -64,6 +64,7 @@ func (d *Document) Flush() {
 	d.rendering, d.dirty = true, false
 	defer func() { d.rendering = false }()
 	d.frame = d.page.Render()
+	defer d.keepFocus()()
 	for _, region := range d.frame.Regions {
 		if known, seen := d.markup[region.ID]; !seen || known != region.Markup {
 			d.markup[region.ID] = region.Markup
@@ -80,27 +81,9 @@ func (d *Document) Flush() {
 		document.Set("title", d.frame.Title)
 	}
 	d.updateWidgets()
-	d.moveFocus()
 }
 
 func byID(id string) js.Value { return document.Call("getElementById", id) }
-
-// Focus moves the focus after the next render: to the element's list or graph if it has one.
-func (d *Document) Focus(id string) { d.focus = id }
-
-func (d *Document) moveFocus() {
-	if d.focus == "" || d.dirty { // another render is due, which may replace the element
-		return
-	}
-	element := byID(d.focus)
-	if d.focus = ""; element.IsNull() {
-		return
-	}
-	if inner := element.Call("querySelector", `[data-widget][tabindex="0"], [tabindex="0"]`); !inner.IsNull() && element.Get("tabIndex").Int() < 0 {
-		element = inner
-	}
-	element.Call("focus", map[string]any{"preventScroll": true})
-}
 
 // SetFragment changes the URL without an event.
 func (d *Document) SetFragment(fragment string, replace bool) {

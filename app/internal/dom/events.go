@@ -91,7 +91,7 @@ func (d *Document) dispatch(name string, event js.Value) (handled bool) {
 func (d *Document) onClick(event js.Value) {
 	target := event.Get("target")
 	if menu := document.Call("querySelector", ".menu[open]"); !menu.IsNull() && !closest(target, "summary").Equal(menu.Get("firstElementChild")) {
-		menu.Set("open", false)
+		closeMenu(menu)
 	}
 	if link := closest(target, "a[href]"); !link.IsNull() {
 		// The model lives in this tab alone, so a link to a part of it never opens another.
@@ -114,9 +114,8 @@ func (d *Document) onKey(event js.Value) {
 		return
 	}
 	key, target := KeyName(event), event.Get("target")
-	if menu := document.Call("querySelector", ".menu[open]"); key == "Escape" && !menu.IsNull() {
-		menu.Set("open", false)
-		menu.Get("firstElementChild").Call("focus")
+	if menu := document.Call("querySelector", ".menu[open]"); !menu.IsNull() && steerMenu(menu, key) {
+		event.Call("preventDefault")
 		return
 	}
 	if (key == "Enter" || key == " ") && !closest(target, "button, a, summary").IsNull() {

@@ -1,6 +1,9 @@
 package picture
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Camera is a window onto a picture. Screen coordinates count from the window's top left corner.
 type Camera struct {
@@ -8,6 +11,7 @@ type Camera struct {
 	Zoom          float64
 	Width, Height float64 // on screen
 	Covered       float64 // how much of its left side is hidden by something else
+	Overlays      Overlays
 }
 
 const (
@@ -41,27 +45,41 @@ func (c *Camera) ZoomTo(p *Picture, zoom, screenX, screenY float64) {
 	c.Pan(screenX, screenY)
 }
 
+func (c *Camera) screen() Rect { return Rect{0, 0, int(c.Width), int(c.Height)} }
+
 // fitting is the zoom at which r just fits, or 1 if there is room to spare.
-func (c *Camera) fitting(r Rect) float64 {
-	room := func(side float64) float64 { return max(side-2*screenMargin, 1) }
-	return min(room(c.Width)/float64(r.Width), room(c.Height)/float64(r.Height), 1)
+func (c *Camera) fitting(r Rect) float64 { return fitting(r, c.screen()) }
+
+func fitting(r, room Rect) float64 {
+	side := func(length int) float64 { return float64(max(length-2*screenMargin, 1)) }
+	return min(side(room.Width)/float64(r.Width), side(room.Height)/float64(r.Height), 1)
 }
 
 // Center puts a point of the picture in the middle of the screen.
 func (c *Camera) Center(x, y float64) { c.X, c.Y = x-c.Width/2/c.Zoom, y-c.Height/2/c.Zoom }
 
-// Fit shows all of r, in the middle.
-func (c *Camera) Fit(r Rect) {
-	c.Zoom = c.fitting(r)
-	c.Center(float64(r.X)+float64(r.Width)/2, float64(r.Y)+float64(r.Height)/2)
+// Fit shows all of r in the middle, between the overlays if they would hide a box of p there.
+func (c *Camera) Fit(p *Picture, r Rect) { c.fit(p, r, false) }
+
+func (c *Camera) fit(p *Picture, r Rect, atTop bool) {
+	for _, room := range []Rect{c.screen(), c.roomFor(r)} {
+		c.Zoom = fitting(r, room)
+		c.X = float64(r.X) + (float64(r.Width)-float64(2*room.X+room.Width)/c.Zoom)/2
+		c.Y = float64(r.Y) + (float64(r.Height)-float64(2*room.Y+room.Height)/c.Zoom)/2
+		if atTop {
+			c.Y = float64(r.Y) - float64(room.Y+screenMargin)/c.Zoom
+		}
+		if !slices.ContainsFunc(p.Boxes, func(b Box) bool { return r.Contains(b.Rect) && c.overlayOn(b.Heading()) != Rect{} }) {
+			return
+		}
+	}
 }
 
 // Begin shows all of p if it can be read that way, and else its start. Either lies at the top,
 // which leaves the room below for scopes to open in.
 func (c *Camera) Begin(p *Picture) {
 	const smallestForStart = 0.75
-	if c.Fit(p.Bounds()); c.Zoom >= labelZoom {
-		c.Y = -screenMargin / c.Zoom
+	if c.fit(p, p.Bounds(), true); c.Zoom >= labelZoom {
 		return
 	}
 	c.Zoom = max(c.fitting(Rect{Width: p.Width}), smallestForStart)
@@ -69,10 +87,16 @@ func (c *Camera) Begin(p *Picture) {
 	c.Center(float64(start.X+start.Width/2), 0)
 	atLeft, atRight := -margin, float64(p.Width)+margin-c.Width/c.Zoom
 	c.X, c.Y = min(max(c.X, min(atLeft, atRight)), max(atLeft, atRight)), float64(start.Y)-margin
+	for i := range p.Boxes {
+		if p.Boxes[i].Y == start.Y {
+			c.uncover(p.Boxes[i].Heading())
+		}
+	}
 }
 
 // Show makes r readable. If it is near, the picture moves just far enough; else r comes to the middle.
 func (c *Camera) Show(r Rect) {
+	defer c.uncover(r)
 	area, covered := c.Area(), int(c.Covered/c.Zoom)
 	area.X, area.Width = area.X+covered, area.Width-covered
 	if c.Zoom < chipZoom || !area.Grow(min(area.Width, area.Height)/4).Overlaps(r) {

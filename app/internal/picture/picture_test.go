@@ -107,3 +107,30 @@ func TestShowKeepsClearOfWhatCoversTheScreen(t *testing.T) {
 		t.Errorf("the box is at %v, %v", x, y)
 	}
 }
+
+func TestBoxesComeOutFromUnderTheOverlays(t *testing.T) {
+	start := Camera{Zoom: 1, Width: 800, Height: 600, Overlays: Overlays{{16, 12, 96, 26}, {16, 500, 220, 84}, {616, 384, 168, 200}}}
+	expectClear := func(c Camera, what string, box Rect) {
+		t.Helper()
+		x, y := c.ToScreen(box.X, box.Y)
+		shown := Rect{int(x), int(y), int(float64(box.Width) * c.Zoom), int(float64(box.Height) * c.Zoom)}
+		if !c.screen().Contains(shown) || slices.ContainsFunc(c.Overlays[:], shown.Overlaps) {
+			t.Errorf("%s: a box is at %v", what, shown)
+		}
+	}
+	p := &Picture{Width: 760, Height: 560}
+	for _, corner := range [][2]int{{0, 0}, {660, 0}, {0, 530}, {660, 530}} {
+		p.Boxes = append(p.Boxes, Box{Rect: Rect{corner[0], corner[1], 100, 30}, Parent: None})
+	}
+	for _, box := range p.Boxes {
+		shown, fitted, begun := start, start, start
+		shown.Show(box.Rect)
+		fitted.Fit(p, p.Bounds())
+		begun.Begin(p)
+		expectClear(shown, "Show", box.Rect)
+		expectClear(fitted, "Fit", box.Rect)
+		if box.Y == 0 {
+			expectClear(begun, "Begin", box.Rect)
+		}
+	}
+}

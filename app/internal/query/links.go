@@ -178,8 +178,19 @@ func (l *linker) fromNode(ref Ref) bool {
 			add(l.table.OfInput(body, input))
 		}
 	}
-	l.variables(variables)
+	if ref.In == "" && l.table.ByNode(ref.Name) != nil {
+		l.variables(variables)
+	} else {
+		l.variablesInUse(variables)
+	}
 	return true
+}
+
+// variablesInUse is for a node or function, which a signature does not run just because it reads the same variable.
+func (l *linker) variablesInUse(variables []*link.Variable) {
+	own := l.stops[stopSignature]
+	l.variables(variables)
+	l.stops[stopSignature] = own
 }
 
 func (l *linker) objectWhere(matches func(*objects.Object) bool) int {
@@ -205,7 +216,7 @@ func (l *linker) fromFunction(ref Ref) bool {
 			variables = append(variables, variable)
 		}
 	}
-	l.variables(variables)
+	l.variablesInUse(variables)
 	return true
 }
 

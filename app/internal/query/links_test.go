@@ -38,3 +38,24 @@ func TestARefKeepsBytesThatAreNotUTF8(t *testing.T) {
 		t.Errorf("got %q, %v", received, err)
 	}
 }
+
+func TestANodeThatNoSignatureRunsLeadsToNoneThroughItsVariable(t *testing.T) {
+	const signatureStop, variableStop = 0, 2
+	s, checked := viewtest.Open(t, "corpus/generated/keras_mlp/model").Scope(), 0
+	for _, function := range s.Meta.Graph.Functions {
+		for _, node := range function.Nodes {
+			if node.Op != "AssignVariableOp" {
+				continue
+			}
+			stops, err := query.Links.Answer(t.Context(), s, query.NodeRef(function.Name, node.Name))
+			if err != nil || !stops[signatureStop].Ref.IsZero() {
+				t.Errorf("%s: %+v, %v", node.Name, stops, err)
+			} else if !stops[variableStop].Ref.IsZero() {
+				checked++
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("no assignment leads to its variable")
+	}
+}

@@ -118,21 +118,25 @@ func find(text []byte, word string) int {
 	return -1
 }
 
-// Best returns the first few matches, one whose first field is just what was typed, then the
-// preferred ones and the others, of each those first that have a field which ends in it.
+// Best returns the first few matches. A first field that is just what was typed beats a last part of
+// any field that is, and that beats the rest. An item that is not preferred drops by more than one of these steps.
 func (x *Index) Best(typed string, limit int) (best []int32, total int) {
+	const whole, lastPart, anywhere, notPreferred = 0, 2, 4, 3
 	end := strings.ToLower(strings.TrimSpace(typed)) + "\n"
-	var ranks [5][]int32
+	var ranks [anywhere + notPreferred + 1][]int32
 	for item := range x.matches(typed) {
 		total++
-		text, rank := x.item(item), 4
-		if x.Preferred == nil || x.Preferred[item] {
-			rank = 2
+		text, rank := x.item(item), 0
+		if x.Preferred != nil && !x.Preferred[item] {
+			rank = notPreferred
 		}
-		if len(text) >= len(end) && text[len(end)-1] == '\n' && string(text[:len(end)]) == end {
-			rank = 0
-		} else if len(ranks[rank-1]) < limit && find(text, end) >= 0 {
-			rank--
+		switch {
+		case len(text) >= len(end) && text[len(end)-1] == '\n' && string(text[:len(end)]) == end:
+			rank += whole
+		case len(ranks[rank+lastPart]) < limit && hasLastPart(text, end):
+			rank += lastPart
+		default:
+			rank += anywhere
 		}
 		if len(ranks[rank]) < limit {
 			ranks[rank] = append(ranks[rank], item)
@@ -140,4 +144,9 @@ func (x *Index) Best(typed string, limit int) (best []int32, total int) {
 	}
 	best = slices.Concat(ranks[:]...)
 	return best[:min(len(best), limit)], total
+}
+
+func hasLastPart(text []byte, end string) bool {
+	at := find(text, end)
+	return at > 0 && (text[at-1] == '/' || text[at-1] == '\n')
 }

@@ -37,3 +37,12 @@ func TestSearchPutsWholeNamesFirst(t *testing.T) {
 		t.Errorf("got %v", matches)
 	}
 }
+
+func TestAPreferredLastPartBeatsAWholeNameThatIsNot(t *testing.T) {
+	names := []string{"unused/conv", "conv", "served/deconv", "served/conv", "unused/deconv"}
+	index, _ := New(t.Context(), len(names), func(i int, to []string) []string { return append(to, names[i]) })
+	index.Preferred = []bool{false, false, true, true, false}
+	if best, _ := index.Best("conv", 5); !slices.Equal(best, []int32{3, 1, 2, 0, 4}) {
+		t.Errorf("got %v", best)
+	}
+}

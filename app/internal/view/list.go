@@ -27,6 +27,8 @@ type Column struct {
 	Title  string
 	SortBy string // "" if it does not sort
 	Class  string // of its cells: "num" aligns right, "wide-only" hides it on narrow screens
+
+	LargestFirst bool // on the first click
 }
 
 // A Row is one row of a List.
@@ -177,12 +179,17 @@ func (v listView) renderHead(column Column) g.Node {
 		return h.Div(head, g.Text(column.Title))
 	}
 	var arrow g.Node
-	next := query.Order{By: column.SortBy}
-	switch *v.Order {
-	case next:
-		head, arrow, next.Descending = append(head, h.Aria("sort", "ascending")), Icon("up"), true
-	case query.Order{By: column.SortBy, Descending: true}:
-		head, arrow, next = append(head, h.Aria("sort", "descending")), Icon("down"), query.Order{}
+	first := query.Order{By: column.SortBy, Descending: column.LargestFirst}
+	next := first
+	if v.Order.By == column.SortBy {
+		if next.Descending = !first.Descending; *v.Order != first {
+			next = query.Order{}
+		}
+		direction, icon := "ascending", "up"
+		if v.Order.Descending {
+			direction, icon = "descending", "down"
+		}
+		head, arrow = append(head, h.Aria("sort", direction)), Icon(icon)
 	}
 	return h.Div(head, v.page.Button(func() { *v.Order = next; v.page.ScrollToTop(v.ID) }, h.Class("bare"), g.Text(column.Title), arrow))
 }

@@ -7,6 +7,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -46,6 +47,9 @@ func (p *Page) panel() g.Node {
 			heading = describe(p, selection)
 		}
 		body = g.Group{p.linked(), p.Parts(PanelSections)}
+		if problem := p.Links().Err; problem != nil && problem.Kind == fault.Missing { // as after Back to another model's selection
+			heading.Under, body = nil, h.Section(h.P(h.Class("muted"), Text(problem.Error())))
+		}
 	}
 	class := "panel"
 	if state.raised {

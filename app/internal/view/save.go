@@ -24,7 +24,7 @@ type save struct {
 // tabs. The estimated size, which may be 0, decides whether the file is streamed to the disk.
 func Save[P any](p *Page, fileName string, estimatedSize int64, export *query.Export[P], params P) {
 	s := &save{fileName: SafeFileName(fileName)}
-	p.saves = append(p.saves, s)
+	p.saves = append(slices.DeleteFunc(p.saves, func(earlier *save) bool { return earlier.failure != nil }), s)
 	s.cancel = p.worker.SaveSized(estimatedSize, s.fileName, export.Name, encodeRequest(p, params), func(update progress.Update) {
 		s.progress = update
 		p.Refresh()

@@ -44,7 +44,6 @@ func TestFilterRoleAndOrder(t *testing.T) {
 	p.Send("main", "Filter keys", "input", view.Event{})
 	p.Send("main", `aria-label="Role"`, "change", view.Event{Value: "3"})
 	p.Send("main", ">Bytes", "click", view.Event{})
-	p.Send("main", ">Bytes", "click", view.Event{})
 	p.Expect("main", "Bytes Size layer_with_weights-0/kernel hidden/kernel float32 [4, 8] Weight 128 layer_with_weights-1/kernel")
 	p.Expect("status", "4 of 22 keys, 268 B")
 }
@@ -119,4 +118,9 @@ func TestDamageIsNotExported(t *testing.T) {
 	p := viewtest.Open(t, "trouble/generated/damaged_shards/flipped").Visit("#tab=checkpoint")
 	p.Send("main", "as .safetensors", "click", view.Event{})
 	p.Expect("notice", `the checksum of tensor "layer_3/kernel" is wrong`, "filter the list")
+}
+
+func TestAModelThatIsMostlyGraphNamesItsLargestParts(t *testing.T) {
+	p := viewtest.Open(t, "corpus/generated/keras_mlp/model")
+	p.Expect("main", "In the graph 5 functions", "Largest function __inference__traced_save", "Largest node")
 }

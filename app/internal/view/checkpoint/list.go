@@ -28,7 +28,8 @@ func renderList(p *view.Page, keys view.Result[query.KeyList]) g.Node {
 		Columns: []view.Column{
 			{Title: "Key", SortBy: "key"}, {Title: "Variable", SortBy: "variable", Class: "keys-variable"},
 			{Title: "Dtype", SortBy: "dtype", Class: "keys-dtype"}, {Title: "Shape", SortBy: "shape"},
-			{Title: "Role", SortBy: "role", Class: "keys-role"}, {Title: "Bytes", SortBy: "bytes", Class: "num"}, {Title: "Size", Class: "keys-bar"},
+			{Title: "Role", SortBy: "role", Class: "keys-role"}, {Title: "Bytes", SortBy: "bytes", Class: "num", LargestFirst: true},
+			{Title: "Size", Class: "keys-bar"},
 		},
 	}
 	class := "keys"

@@ -64,7 +64,20 @@ func sizeCard(p *view.Page) g.Node {
 		h.Ul(h.Class("role-list"), g.Map(shares, func(share inventory.Share) g.Node {
 			return h.Li(swatch(share.Role), h.Span(g.Text(share.Role.Title())),
 				h.Span(h.Class("num"), g.Text(plain.Bytes(share.Bytes))), h.Span(h.Class("num muted"), g.Text(percent(share, shares))))
-		})))
+		})), g.Iff(shares[0].Role == inventory.Graph && p.Meta() != nil, func() g.Node { return graphBulk(p) }))
+}
+
+// graphBulk is for a model that is mostly graph.
+func graphBulk(p *view.Page) g.Node {
+	bulk := view.AskWhenIdle(p, query.GraphBulk, query.None{}).Value
+	row := func(label string, name g.Node, size string) g.Node {
+		return h.Li(view.Muted(label), h.Span(h.Class("grow"), name), h.Span(h.Class("num"), g.Text(size)))
+	}
+	return h.Ul(h.Class("rows graph-bulk"),
+		g.If(bulk.Functions > 0, row("In the graph", g.Text(plain.Count(bulk.Functions, "function")), plain.Bytes(bulk.FunctionBytes))),
+		g.Map(bulk.Largest, func(hit query.Hit) g.Node {
+			return row("Largest "+string(hit.Ref.Kind), p.Link(hit.Ref, hit.Name), hit.Detail)
+		}))
 }
 
 // roleStrip is the size by role in one line, where a click on a role lists its keys.

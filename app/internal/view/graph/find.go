@@ -97,7 +97,7 @@ func (t *tab) matches() (tally, list g.Node) {
 	}
 	if more := elsewhere(); more > 0 {
 		items = append(items, h.Li(h.Class("elsewhere"),
-			t.Button(func() { t.ListIn("nodes", f.typed) }, h.Class("link"), g.Text(plain.Count(more, "stored node")+" outside this graph"))))
+			t.Button(func() { t.ListIn("nodes", f.typed) }, h.Class("link"), g.Text(plain.Count(more, "stored node")+" in bodies or outside this graph"))))
 	}
 	return tally, h.Ul(items)
 }

@@ -3,7 +3,6 @@ package graph
 
 import (
 	"slices"
-	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -56,6 +55,8 @@ type sheet struct {
 	trace   *query.Trace
 	traced  string // the name of the box where it starts
 	standIn bool   // the cursor's box stands in for the selection
+
+	wasFrozen bool // and the note on that has not been dismissed
 }
 
 // A tab is the state of one render.
@@ -177,14 +178,6 @@ func (t *tab) stage() g.Node {
 	t.export = ""
 	return h.Div(t.Widget("stage", stageID, props), h.Class("stage"), h.TabIndex("0"), h.Role("application"),
 		h.Aria("roledescription", "graph"), h.Aria("label", "Graph. The arrow keys walk it, and Enter opens a scope."), t.On("keydown", t.onKey))
-}
-
-func (t *tab) fileName() string {
-	part := t.source.Signature
-	if t.source.Stored {
-		part = t.source.Function
-	}
-	return view.SafeFileName(strings.TrimSuffix(t.Model.Name+"-"+part, "-"))
 }
 
 func legend() g.Node {

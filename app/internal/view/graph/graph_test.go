@@ -191,7 +191,7 @@ func TestMarkedOutputsAreDrawnAndFrozen(t *testing.T) {
 	p.Visit("#tab=graph&outputs=" + inner)
 	p.click("main", "Frozen GraphDef")
 	p.Markup("main")
-	if saved := p.Saved[p.Model.Name+"-frozen.pb"]; bytes.Count(saved, []byte("\x12\x06MatMul")) != 1 {
+	if saved := p.Saved["frozen-frozen.pb"]; bytes.Count(saved, []byte("\x12\x06MatMul")) != 1 {
 		t.Errorf("saved %q", saved)
 	}
 }
@@ -204,7 +204,7 @@ func TestThePrunedGraphKeepsAnIdentityOnlyIfItIsMarked(t *testing.T) {
 		p.Visit("#tab=graph&outputs=" + marked)
 		p.click("main", "Pruned GraphDef")
 		p.Markup("main")
-		pruned, err := core.Open(fstest.MapFS{"pruned.pb": {Data: p.Saved[p.Model.Name+"-pruned.pb"]}}, "pruned.pb")
+		pruned, err := core.Open(fstest.MapFS{"pruned.pb": {Data: p.Saved["frozen-pruned.pb"]}}, "pruned.pb")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -257,4 +257,10 @@ func TestTheFirstPictureIsReadyBeforeItsTabIsOpened(t *testing.T) {
 	if stage, isShown := p.Render().Props[stageID].(StageProps); !isShown || stage.Viewer.Picture == nil {
 		t.Error("the first render has no picture")
 	}
+}
+
+func TestFreezingNamesTheNewTensors(t *testing.T) {
+	p := open(t, "keras_mlp/model")
+	p.click("main", "Frozen GraphDef")
+	p.Expect("main", "The frozen graph has these tensors", "1 output output_0:0")
 }

@@ -118,11 +118,11 @@ func (t *tab) whenShown(action func()) func() {
 	}
 }
 
-func (t *tab) fit() { t.Fit(t.Picture.Bounds()) }
+func (t *tab) fit() { t.Fit(t.Picture, t.Picture.Bounds()) }
 
 func (t *tab) frame() {
 	if box := t.Selected(); box != picture.None {
-		t.Fit(t.Picture.Boxes[box].Rect)
+		t.Fit(t.Picture, t.Picture.Boxes[box].Rect)
 	} else {
 		t.fit()
 	}
@@ -147,18 +147,6 @@ func (t *tab) zoomControls() g.Node {
 	}
 }
 
-func (t *tab) exportMenu() g.Node {
-	item := func(format, label string) g.Node {
-		return t.Button(t.whenShown(func() { t.export, t.failure = format, "" }), g.Text(label))
-	}
-	graphDef := func(export *query.Export[query.GraphSource], ending, label, title string) g.Node {
-		return t.Button(func() { view.Save(t.Page, t.Model.Name+ending, t.Model.Size, export, t.source) }, h.Title(title), g.Text(label))
-	}
-	return view.Menu(g.Text("Export"), item("svg", "SVG image"), item("png", "PNG image"),
-		graphDef(query.FrozenGraph, "-frozen.pb", "Frozen GraphDef", "What the outputs need, with constants for weights"),
-		graphDef(query.PrunedGraph, "-pruned.pb", "Pruned GraphDef", "The whole graph without its training-only nodes"))
-}
-
 // notes say what is lit, and what could not be shown or done.
 func (t *tab) notes() g.Node {
 	note := func(icon, text, label string, action func(), attributes ...g.Node) g.Node {
@@ -177,6 +165,9 @@ func (t *tab) notes() g.Node {
 	}
 	if t.standIn {
 		notes = append(notes, note("info", "The selected node only passes a value on, so the nearest op is marked.", "Show it as stored", func() { t.setMode("stored") }))
+	}
+	if t.wasFrozen {
+		notes = append(notes, t.frozenNote())
 	}
 	if t.failure != "" {
 		notes = append(notes, note("error", t.failure, "Dismiss", func() { t.failure = "" }))

@@ -94,7 +94,7 @@ func TestStorage(t *testing.T) {
 	show(t, "trouble/generated/damaged_shards/flipped", "layer_3/kernel").Expect("panel", "Checksum Wrong checksum")
 	show(t, "trouble/generated/damaged_shards/gap", "layer_1/kernel").Expect("main", "ckpt.data-00001-of-00003 is missing")
 	show(t, "trouble/generated/ftrl_slices/two_parts", "embedding").Expect("panel", "Slices 2 [0:25, :]", "Checksum Slices missing")
-	show(t, dtypes, "nothing").Expect("panel", "no such key")
+	show(t, dtypes, "nothing").Expect("panel", `has no key "nothing"`)
 }
 
 func TestExportSaysWhatIsWidened(t *testing.T) {

@@ -2,6 +2,8 @@ package test
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/tfloupe/tfloupe/test/harness"
@@ -60,4 +62,18 @@ func TestHealthGoesToTheFirstNaN(t *testing.T) {
 	p.ClickOn("#findings-1 .finding-place button")
 	p.WaitText("#values", "[40, 1] = +Inf")
 	p.WaitText("#panel .panel-name", "late")
+}
+
+func TestHealthGoesToANaNInAFrozenGraph(t *testing.T) {
+	const graph = `node { name: "w" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } }
+		attr { key: "value" value { tensor { dtype: DT_FLOAT tensor_shape { dim { size: 3 } } float_val: [1, nan, 2] } } } }`
+	file := filepath.Join(t.TempDir(), "graph.pbtxt")
+	if err := os.WriteFile(file, []byte(graph), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	p := harness.Open(t, file)
+	p.WaitText("#data-check", "NaN in 1 constant")
+	p.Click("tab", "Health")
+	p.Click("button", "Go to [1]")
+	p.WaitText("[role=tabpanel]", "[1] = NaN")
 }

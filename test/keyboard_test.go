@@ -10,7 +10,7 @@ func TestATabsKeyLeadsToItsListEvenIfThatComesLater(t *testing.T) {
 	p := harness.Open(t, harness.Model("keras_cnn"))
 	for _, key := range []string{"5", "6", "2"} {
 		p.Press(key)
-		p.Wait(`document.activeElement.matches(".list")`)
+		p.Wait(`document.activeElement.matches(".list:has(.list-rows [role=row])")`)
 		p.Press("ArrowDown")
 		p.Wait(`document.activeElement.querySelector(".cursor")`)
 		p.Go("#tab=overview")

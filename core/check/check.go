@@ -18,7 +18,7 @@ type Report struct {
 	Oldest   ops.Release `json:"oldest_release,omitzero"` // that has all the graph's ops and attributes; zero if none has
 	Findings []Finding   `json:"findings"`                // the gravest first
 	Checks   []Check     `json:"checks"`                  // what was looked for
-	Complete bool        `json:"-"`                       // the checkpoint has been read whole
+	Complete bool        `json:"-"`                       // all weights have been read
 }
 
 // Count is the number of findings of that severity.
@@ -32,7 +32,7 @@ func (r *Report) Count(severity Severity) int {
 	return count
 }
 
-// Run checks everything, reading the whole checkpoint. The target may be zero.
+// Run checks everything, reading all weights. The target may be zero.
 // It fails only with the context's error.
 func Run(ctx context.Context, model *core.Model, target ops.Release) (*Report, error) {
 	checker, err := New(ctx, model)
@@ -41,6 +41,9 @@ func Run(ctx context.Context, model *core.Model, target ops.Release) (*Report, e
 	}
 	data := sweep.New(model.Checkpoint)
 	if err := data.Run(ctx); err != nil {
+		return nil, err
+	}
+	if _, _, err := checker.ReadConstants(ctx); err != nil {
 		return nil, err
 	}
 	return checker.Report(target, data), nil
@@ -53,6 +56,7 @@ type Checker struct {
 	findings []Finding // that depend on neither the target nor the data
 	usage    usage
 	fits     []Fit
+	frozen   frozenWeights
 
 	restored, kerasLayers int // how many keys and layers were looked at
 }
@@ -77,9 +81,13 @@ func New(ctx context.Context, model *core.Model) (*Checker, error) {
 func (c *Checker) add(finding Finding) { c.findings = append(c.findings, finding) }
 
 // Report gathers the findings for a target, which may be zero, with all that a sweep of the
-// model's checkpoint has found so far.
+// model's checkpoint, or else ReadConstants, has found so far.
 func (c *Checker) Report(target ops.Release, data *sweep.Sweep) *Report {
 	weights := readSweep(c.model.Checkpoint, data)
+	if c.model.Checkpoint == nil {
+		weights.findings, weights.constants = c.frozen.soFar()
+		weights.finished = weights.constants == len(c.frozen.weights)
+	}
 	r := &Report{Target: target, Complete: weights.finished}
 	r.Findings = arrange(slices.Concat(c.findings, c.targetFindings(target), c.loaderFindings(target), weights.findings))
 	if r.Findings == nil {

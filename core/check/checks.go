@@ -23,7 +23,7 @@ type State string
 const (
 	Passed  State = "passed"
 	Found   State = "found"   // there are findings
-	Pending State = "pending" // the checkpoint is still being read
+	Pending State = "pending" // the weights are still being read
 	Partial State = "partial" // there are no findings, but some tensors could not be read
 )
 
@@ -59,6 +59,9 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 	}
 	if c.kerasLayers > 0 {
 		add("Python code in Keras layers", plain.Count(c.kerasLayers, "Keras object"), Passed, LambdaLayer)
+	}
+	if count := len(c.frozen.weights); count > 0 {
+		add("NaNs in frozen weights", plain.Count(count, "constant"), map[bool]State{true: Passed, false: Pending}[w.finished], NonFinite)
 	}
 	if c.model.Checkpoint == nil {
 		return checks

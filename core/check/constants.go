@@ -10,7 +10,10 @@ import (
 )
 
 func (c *Checker) checkConstant(node *graph.Node, site Site) {
-	sentence, err := constantFault(node)
+	constant, sentence, err := constantFault(node)
+	if sentence == "" && err == nil && c.model.Checkpoint == nil {
+		c.frozen.add(node, constant, site)
+	}
 	if err != nil {
 		problem := fault.From(node.Stored().File(), err)
 		if problem.Kind != fault.Damaged {
@@ -26,28 +29,28 @@ func (c *Checker) checkConstant(node *graph.Node, site Site) {
 
 // constantFault says why TensorFlow would refuse a node's value, in a sentence or as the error of reading it.
 // TensorFlow pads or cuts a list of values to fit, ignores the bytes of an empty tensor, and takes an unknown rank for a scalar.
-func constantFault(node *graph.Node) (string, error) {
+func constantFault(node *graph.Node) (constant graph.Constant, sentence string, err error) {
 	value := node.Attr("value")
 	constants := value.Constants()
 	if len(constants) == 0 {
-		return "", value.Err()
+		return constant, "", value.Err()
 	}
-	constant := constants[0]
+	constant = constants[0]
 	if constant.Shape == nil {
 		constant.Shape = tensor.Shape{}
 	}
 	count, isPossible := constant.Shape.Elements()
 	switch declared := node.Attr("dtype").DType(); {
 	case !isPossible || len(constant.Shape) > tensor.MaxRank:
-		return fmt.Sprintf("Its value has the impossible shape %s.", constant.Shape), nil
+		return constant, fmt.Sprintf("Its value has the impossible shape %s.", constant.Shape), nil
 	case declared != tensor.Invalid && declared != constant.DType:
-		return fmt.Sprintf("Its dtype is %s, but its value is %s.", declared, constant.DType), nil
+		return constant, fmt.Sprintf("Its dtype is %s, but its value is %s.", declared, constant.DType), nil
 	case count == 0:
-		return "", nil
+		return constant, "", nil
 	}
 	values, err := constant.Tensor()
 	if err == nil && values.Strings != nil {
 		_, err = values.Values(0, 1, 0) // which sets the lengths of all against their bytes
 	}
-	return "", err
+	return constant, "", err
 }

@@ -47,3 +47,30 @@ func TestAConstantThatCannotBeRead(t *testing.T) {
 	expect(t, report, "bad-constant c")
 	expectWords(t, report.Findings[0].Message, fmt.Sprintf("g.pb is damaged at byte %d:", strings.Index(stored, cutShape)))
 }
+
+func TestNaNsInFrozenWeights(t *testing.T) {
+	shaped := func(sizes ...int64) string {
+		text := "dtype: DT_FLOAT tensor_shape {"
+		for _, size := range sizes {
+			text += fmt.Sprintf(" dim { size: %d }", size)
+		}
+		return text + " } "
+	}
+	const nan, zero = `\377\377\377\177`, `\000\000\000\000`
+	for tensor, want := range map[string]string{
+		shaped(2, 2) + `tensor_content: "` + zero + zero + nan + zero + `"`:               "1 NaN among its 4 values, the first at [1, 0].",
+		shaped(300_000) + `tensor_content: "` + strings.Repeat(zero, 299_999) + nan + `"`: "the first at [299999].",
+		shaped(1<<20, 1<<20) + `float_val: [1, inf, nan]`:                                 "1,099,511,627,774 NaNs and 1 infinity among",
+		shaped(1<<20, 1<<20) + `float_val: [nan, 1]`:                                      "1 NaN among",
+		shaped(3) + `float_val: [0, -inf, 0]`:                                             "",
+		shaped(0) + `float_val: nan`:                                                      "",
+		shaped() + `float_val: nan`:                                                       "",
+	} {
+		report := run(t, bareGraph(t, node("c", "Const", attr("dtype", "type: DT_FLOAT"), attr("value", "tensor {"+tensor+"}"))), "")
+		if want == "" {
+			expect(t, report)
+		} else if expect(t, report, "non-finite c"); len(report.Findings) == 1 {
+			expectWords(t, report.Findings[0].Message, want)
+		}
+	}
+}

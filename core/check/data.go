@@ -14,9 +14,10 @@ import (
 
 // weights is what a sweep has found so far.
 type weights struct {
-	findings []Finding
-	verdicts map[sweep.Verdict]int // how many tensors have each
-	finished bool
+	findings  []Finding
+	verdicts  map[sweep.Verdict]int // how many tensors have each
+	constants int                   // that have been read
+	finished  bool
 }
 
 func readSweep(source *checkpoint.Checkpoint, data *sweep.Sweep) weights {
@@ -42,7 +43,7 @@ func readSweep(source *checkpoint.Checkpoint, data *sweep.Sweep) weights {
 			w.findings = append(w.findings, faultFinding(Damaged, stored.Key, problem))
 		case sweep.Intact:
 			if result.NonFinite.Any() {
-				w.findings = append(w.findings, nonFiniteFinding(stored, result.NonFinite))
+				w.findings = append(w.findings, nonFiniteFinding(stored.Key, stored.Shape, result.NonFinite, goBack(result.NonFinite)))
 			}
 		}
 	}
@@ -79,8 +80,15 @@ func truncatedFinding(stored *checkpoint.Entry) Finding {
 	return newFinding(Truncated, stored.Key, problem, "The download or copy probably stopped early; fetch it again.")
 }
 
-func nonFiniteFinding(stored *checkpoint.Entry, found tensor.NonFinite) Finding {
-	total, _ := stored.Shape.Elements()
+func goBack(found tensor.NonFinite) string {
+	if found.NaN == 0 {
+		return "Unless that is deliberate, go back to an earlier checkpoint."
+	}
+	return "Go back to an earlier checkpoint."
+}
+
+func nonFiniteFinding(subject string, shape tensor.Shape, found tensor.NonFinite, advice string) Finding {
+	total, _ := shape.Elements()
 	var kinds []string
 	if found.NaN > 0 {
 		kinds = append(kinds, plain.Count(found.NaN, "NaN"))
@@ -90,8 +98,8 @@ func nonFiniteFinding(stored *checkpoint.Entry, found tensor.NonFinite) Finding 
 	} else if found.Inf > 1 {
 		kinds = append(kinds, plain.Number(found.Inf)+" infinities")
 	}
-	position, rest := make([]int64, len(stored.Shape)), found.First
-	for axis, size := range slices.Backward(stored.Shape) {
+	position, rest := make([]int64, len(shape)), found.First
+	for axis, size := range slices.Backward(shape) {
 		position[axis], rest = rest%size, rest/size
 	}
 	problem := fmt.Sprintf("%s among its %s, the first at %s.", series(kinds), plain.Count(total, "value"), tensor.Shape(position))
@@ -103,11 +111,7 @@ func nonFiniteFinding(stored *checkpoint.Entry, found tensor.NonFinite) Finding 
 	case found.NaN == total:
 		problem = "All " + plain.Number(total) + " of its values are NaN."
 	}
-	advice := "Go back to an earlier checkpoint."
-	if found.NaN == 0 {
-		advice = "Unless that is deliberate, go back to an earlier checkpoint."
-	}
-	finding := newFinding(NonFinite, stored.Key, problem, advice)
+	finding := newFinding(NonFinite, subject, problem, advice)
 	finding.Position = position
 	return finding
 }

@@ -121,6 +121,9 @@ func (c *Checker) describeReleases(oldest ops.Release) string {
 		sentences = append(sentences, "Even "+oldest.String()+", the oldest release known, has all its ops and attributes.")
 	default:
 		sentences = append(sentences, "The oldest known release with all its ops and attributes is "+oldest.String()+".")
+		if writer, err := ops.ParseRelease(c.model.Main().TensorFlowVersion); err == nil && writer < oldest && writer.Nearest() != writer {
+			sentences = append(sentences, "The ops of "+writer.String()+", which wrote it, are not known.")
+		}
 	}
 	loads := func(fit Fit) bool { return fit.Errors == 0 }
 	first := slices.IndexFunc(c.fits, loads)

@@ -87,7 +87,8 @@ window.stopwatch = {
 
   /** @returns {File[]} */
   shards() {
-    return this.files.filter(({ name }) => name.includes(".data-"));
+    const shards = this.files.filter(({ name }) => name.includes(".data-"));
+    return shards.length > 0 ? shards : this.files; // a frozen graph holds its own weights
   },
 };
 

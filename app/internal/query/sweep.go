@@ -18,12 +18,13 @@ type SweepSummary struct {
 	Absent          int // whose shard is missing
 	NonFinite       int
 	NaN, Inf        int64 // values
+	Constants       int   // that were read in place of a checkpoint
 }
 
 // RunSweep checks what is left of the data. Cancelling it keeps what was found so far.
 var RunSweep = Define("run sweep", func(ctx context.Context, s *Scope, _ None) (summary SweepSummary, err error) {
 	if s.Model.Checkpoint == nil {
-		return summary, nil
+		return s.sweepConstants(ctx)
 	}
 	shared := s.Sweep()
 	if err := shared.Run(ctx); err != nil {
@@ -45,3 +46,11 @@ var RunSweep = Define("run sweep", func(ctx context.Context, s *Scope, _ None) (
 	}
 	return summary, nil
 })
+
+func (s *Scope) sweepConstants(ctx context.Context) (summary SweepSummary, err error) {
+	checker, err := s.checker(ctx)
+	if err == nil {
+		summary.Constants, summary.NonFinite, err = checker.ReadConstants(ctx)
+	}
+	return summary, err
+}

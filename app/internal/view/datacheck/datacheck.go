@@ -33,10 +33,9 @@ type State struct {
 	requested, cancelled bool
 }
 
-// Of returns the sweep's state, and keeps it going. A model without a checkpoint has finished at once.
+// Of returns the sweep's state, and keeps it going.
 func Of(p *view.Page) *State {
 	s := view.Local[State](p)
-	s.Finished = s.Finished || !p.Model.HasCheckpoint
 	s.Running = !s.Finished && s.Failure == nil && !s.cancelled && (s.requested || p.Model.Size <= Small)
 	if !s.Running {
 		return s
@@ -89,7 +88,7 @@ func Controls(p *view.Page) g.Node {
 
 func statusLine(p *view.Page) g.Node {
 	s := Of(p)
-	if !p.Model.HasCheckpoint {
+	if !p.Model.HasCheckpoint && s.Summary.Constants == 0 && (s.Finished || s.Running && s.Progress.Stage == "") {
 		return nil
 	}
 	if !s.Finished {
@@ -107,6 +106,11 @@ func outcome(found query.SweepSummary) (icon, text string) {
 	}
 	if found.Absent > 0 {
 		icon, faults = "error", append(faults, plain.Count(found.Absent, "tensor")+" without data")
+	}
+	if found.Constants > 0 && found.NonFinite > 0 {
+		return icon, "NaN in " + plain.Count(found.NonFinite, "constant")
+	} else if found.Constants > 0 {
+		return "ok", "No NaN in the weights"
 	}
 	if found.NonFinite > 0 {
 		faults = append(faults, query.Trouble("", tensor.NonFinite{NaN: found.NaN, Inf: found.Inf})+" in "+plain.Count(found.NonFinite, "tensor"))

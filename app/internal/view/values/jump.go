@@ -11,7 +11,7 @@ type jump struct{ to query.Ref }
 // ShowNonFinite selects a tensor, with the cursor on its first NaN or infinity.
 func ShowNonFinite(p *view.Page, ref query.Ref) {
 	view.Local[jump](p).to = ref
-	p.Go(p.To(ref))
+	p.Go(p.Route().Tab("checkpoint").Select(ref))
 }
 
 func (v *viewer) followJump(p *view.Page) {

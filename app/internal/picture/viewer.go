@@ -64,11 +64,16 @@ func (v *Viewer) settle() {
 	if v.Picture == nil || v.Width == 0 || v.Height == 0 {
 		return
 	}
-	if v.Zoom == 0 {
+	isFirst := v.Zoom == 0
+	if isFirst {
 		v.Begin(v.Picture)
 	}
 	if box := v.Selected(); v.wanted && box != None {
-		v.Show(v.Picture.Boxes[box].Heading())
+		r := v.Picture.Boxes[box].Heading()
+		if isFirst && (!v.Area().Contains(r) || v.overlayOn(r) != Rect{}) { // there is no view yet to stay near to
+			v.Center(float64(r.X+r.Width/2), float64(r.Y+r.Height/2))
+		}
+		v.Show(r)
 		v.wanted = false
 	}
 }

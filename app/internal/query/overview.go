@@ -71,13 +71,7 @@ var CommonOps = Define("common ops", func(_ context.Context, s *Scope, key strin
 	const maxOps = 12
 	var counts []graph.OpCount
 	if signature := s.Meta.Signature(key); key != "" && signature != nil {
-		counts = graph.CountOps(func(yield func(*graph.Node) bool) {
-			for node, isRun := range s.reachOf(signature).all() {
-				if isRun && !yield(node) {
-					return
-				}
-			}
-		})
+		counts = graph.CountOps(s.reachOf(signature).running)
 	} else {
 		counts = s.Meta.Graph.OpCounts()
 	}

@@ -1,8 +1,6 @@
 package query
 
 import (
-	"iter"
-
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
@@ -59,15 +57,13 @@ func (r reach) addCalled(isFed []bool) {
 	}
 }
 
-// all yields the nodes of every body, each with whether it runs.
-func (r reach) all() iter.Seq2[*graph.Node, bool] {
-	return func(yield func(*graph.Node, bool) bool) {
-		for body := range r.graph.Bodies() {
-			isCalled := r.functions[body.FunctionName()]
-			for i := range body.Nodes {
-				if !yield(&body.Nodes[i], isCalled || body.Function == nil && r.nodes[i]) {
-					return
-				}
+// running yields the nodes that run.
+func (r reach) running(yield func(*graph.Node) bool) {
+	for body := range r.graph.Bodies() {
+		isCalled := r.functions[body.FunctionName()]
+		for i := range body.Nodes {
+			if (isCalled || body.Function == nil && r.nodes[i]) && !yield(&body.Nodes[i]) {
+				return
 			}
 		}
 	}

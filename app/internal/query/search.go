@@ -124,8 +124,18 @@ func listNodes(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, 
 
 // computingNodes marks the nodes that do a signature's work, as against savers and reads.
 func (s *Scope) computingNodes(signature *savedmodel.Signature) (marks []bool) {
-	for node, isRun := range s.reachOf(signature).all() {
-		marks = append(marks, isRun && node.Op != "ReadVariableOp" && node.Op != "Const" && node.Op != "Identity")
+	r := s.reachOf(signature)
+	for body := range s.Meta.Graph.Bodies() {
+		needed := r.nodes
+		if function := body.Function; function != nil && r.functions[function.Name] {
+			needed = body.Needed(slices.Concat(function.Returns, function.ControlReturns), func(int) bool { return false })
+		} else if function != nil {
+			needed = make([]bool, len(body.Nodes))
+		}
+		for i, isNeeded := range needed {
+			op := body.Nodes[i].Op
+			marks = append(marks, isNeeded && op != "ReadVariableOp" && op != "Const" && op != "Identity")
+		}
 	}
 	return marks
 }

@@ -110,7 +110,7 @@ func outcome(found query.SweepSummary) (icon, text string) {
 	if found.Constants > 0 && found.NonFinite > 0 {
 		return icon, "NaN in " + plain.Count(found.NonFinite, "constant")
 	} else if found.Constants > 0 {
-		return "ok", "No NaN in the weights"
+		return "ok", "No NaN in the constants"
 	}
 	if found.NonFinite > 0 {
 		faults = append(faults, query.Trouble("", tensor.NonFinite{NaN: found.NaN, Inf: found.Inf})+" in "+plain.Count(found.NonFinite, "tensor"))

@@ -13,6 +13,8 @@ linters:
     - revive
     - unconvert
     - unparam
+  disable:
+    - govet # "make lint" runs go vet itself
   exclusions:
     presets:
       - std-error-handling

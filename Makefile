@@ -7,7 +7,12 @@ LINTER_VERSION = 2.15.0
 # One on PATH is used only if it is that version, since each finds different things.
 LINTER := $(or $(if $(findstring $(LINTER_VERSION),$(shell golangci-lint version 2>/dev/null)),golangci-lint),$(CURDIR)/bin/tools/$(LINTER_VERSION)/golangci-lint)
 
+# With the same settings everywhere, building, linting and testing compile each package only once.
+export CGO_ENABLED = 0
+export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
+
 SITEBUILD = go run ./cmd/tfloupe/internal/sitebuild
+GO_TEST = go test -vet=off
 WASM = GOOS=js GOARCH=wasm
 IN_CHROMIUM = $(CURDIR)/bin/tools/wasmexec
 # Node 20 or later is not needed, but starts much sooner.
@@ -18,7 +23,7 @@ WASM_PACKAGES = ./core/... ./app/... ./wasm/...
 
 build:
 	$(SITEBUILD) -embed cmd/tfloupe/site
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/tfloupe
+	go build -ldflags='-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/tfloupe
 
 site:
 	$(SITEBUILD)
@@ -49,16 +54,16 @@ lint: $(filter /%,$(LINTER))
 	cd test && $(LINTER) run ./...
 
 test-native:
-	go test ./...
+	$(GO_TEST) ./...
 
 # The rest of app/ is pure Go, which test-native covers.
 test-wasm: chromium
 	cd test && go build -o ../bin/tools/ ./wasmexec
-	$(WASM) go test -short -exec '$(or $(IN_NODE),$(IN_CHROMIUM))' ./core/...
-	$(WASM) go test -exec '$(IN_CHROMIUM)' ./app/internal/browser ./wasm/...
+	$(WASM) $(GO_TEST) -short -exec '$(or $(IN_NODE),$(IN_CHROMIUM))' ./core/...
+	$(WASM) $(GO_TEST) -exec '$(IN_CHROMIUM)' ./app/internal/browser ./wasm/...
 
 test-browser: chromium
-	cd test && go test -count=1 ./...
+	cd test && $(GO_TEST) -count=1 ./...
 
 test-axe: chromium
 	cd test && go run ./axe '$(abspath $(AXE))'

@@ -3,7 +3,13 @@
  * @param {{arguments: string[], folder: string, env: Record<string, string>, flags: Record<string, number>}} process
  */
 function actAsProcess(process) {
-  if (!globalThis.document) return;
+  if (!globalThis.document) {
+    // The page starts the binary in a worker too, where only its TestMain has work.
+    globalThis.Go = class extends Go {
+      argv = ["js", "-test.run=^$"];
+    };
+    return;
+  }
 
   /**
    * @param {string} name

@@ -28,7 +28,7 @@ import (
 // The test binary is the worker's program too, as the real one is.
 func TestMain(m *testing.M) {
 	if !global.Get("document").Truthy() {
-		Serve(mountNames, nil, handleForTests)
+		Serve(mountNames, func(context.Context) {}, handleForTests)
 	}
 	m.Run()
 }

@@ -105,3 +105,12 @@ func TestAProgramThatDoesNotArriveIsExplained(t *testing.T) {
 	p.WaitState("error")
 	p.WaitText("[role=alert]", "404 for tfloupe.pack")
 }
+
+func TestAModelThatComesDuringTheRehearsalOpens(t *testing.T) {
+	p := harness.NewPage(t)
+	p.Visit(harness.Host(t, harness.Site(t)).URL)
+	p.Wait("window.tfloupe") // the first worker has started
+	p.Open(harness.Model("keras_cnn"))
+	p.WaitText(".brief", "image")
+	p.WaitMark("tfloupe:boot")
+}

@@ -45,7 +45,8 @@ func Start(t T) *Page {
 // Open starts a page, opens the paths in it and waits until the model is shown.
 func Open(t T, paths ...string) *Page {
 	t.Helper()
-	p := Start(t)
+	p := NewPage(t)
+	p.Visit(Host(t, Site(t)).URL) // without waiting for the worker, which then skips its rehearsal
 	p.Open(paths...)
 	return p
 }

@@ -134,7 +134,7 @@ var HealthText = Define("health text", func(ctx context.Context, s *Scope, param
 
 // HealthJSON writes what "tfloupe check --json" prints, and so first finishes the sweep.
 var HealthJSON = DefineExport("health json", func(ctx context.Context, s *Scope, target ops.Release, out io.Writer) error {
-	if err := s.Sweep().Run(ctx); err != nil {
+	if _, err := RunSweep.Answer(ctx, s, None{}); err != nil {
 		return err
 	}
 	report, err := s.health(ctx, HealthParams{Target: target})

@@ -24,10 +24,12 @@ type SweepSummary struct {
 // RunSweep checks what is left of the data. Cancelling it keeps what was found so far.
 var RunSweep = Define("run sweep", func(ctx context.Context, s *Scope, _ None) (summary SweepSummary, err error) {
 	if s.Model.Checkpoint == nil {
-		return s.sweepConstants(ctx)
+		if summary, err = s.sweepConstants(ctx); err != nil {
+			return summary, err
+		}
 	}
-	shared := s.Sweep()
-	if err := shared.Run(ctx); err != nil {
+	shared := s.Sweep() // which then counts as finished, even with nothing to read
+	if err := shared.Run(ctx); err != nil || s.Model.Checkpoint == nil {
 		return summary, err
 	}
 	for i := range s.Model.Checkpoint.Entries {

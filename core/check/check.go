@@ -85,8 +85,7 @@ func (c *Checker) add(finding Finding) { c.findings = append(c.findings, finding
 func (c *Checker) Report(target ops.Release, data *sweep.Sweep) *Report {
 	weights := readSweep(c.model.Checkpoint, data)
 	if c.model.Checkpoint == nil {
-		weights.findings, weights.constants = c.frozen.soFar()
-		weights.finished = weights.constants == len(c.frozen.weights)
+		weights.findings, weights.finished = c.frozen.soFar()
 	}
 	r := &Report{Target: target, Complete: weights.finished}
 	r.Findings = arrange(slices.Concat(c.findings, c.targetFindings(target), c.loaderFindings(target), weights.findings))

@@ -61,7 +61,11 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 		add("Python code in Keras layers", plain.Count(c.kerasLayers, "Keras object"), Passed, LambdaLayer)
 	}
 	if count := len(c.frozen.weights); count > 0 {
-		add("NaNs in constants", plain.Count(count, "constant"), map[bool]State{true: Passed, false: Pending}[w.finished], NonFinite)
+		state := Pending
+		if w.finished {
+			state = Passed
+		}
+		add("NaNs in constants", plain.Count(count, "constant"), state, NonFinite)
 	}
 	if c.model.Checkpoint == nil {
 		return checks

@@ -14,10 +14,9 @@ import (
 
 // weights is what a sweep has found so far.
 type weights struct {
-	findings  []Finding
-	verdicts  map[sweep.Verdict]int // how many tensors have each
-	constants int                   // that have been read
-	finished  bool
+	findings []Finding
+	verdicts map[sweep.Verdict]int // how many tensors have each
+	finished bool
 }
 
 func readSweep(source *checkpoint.Checkpoint, data *sweep.Sweep) weights {

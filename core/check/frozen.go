@@ -35,10 +35,10 @@ func (f *frozenWeights) add(node *graph.Node, constant graph.Constant, site Site
 	}
 }
 
-func (f *frozenWeights) soFar() (findings []Finding, read int) {
+func (f *frozenWeights) soFar() (findings []Finding, finished bool) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	return f.findings, f.read
+	return f.findings, f.read == len(f.weights)
 }
 
 // ReadConstants looks for NaNs in the weights of a model that has no checkpoint, and says how

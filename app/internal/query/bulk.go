@@ -9,8 +9,8 @@ import (
 
 // Bulk is what makes a graph large.
 type Bulk struct {
-	Functions, FunctionBytes int64
-	Largest                  []Hit // a function and a node, where there is one, each with its size
+	FunctionBytes int64
+	Largest       []Hit // a function and a node, where there is one, each with its size
 }
 
 // GraphBulk looks into the part of the size that is the graph's.
@@ -20,7 +20,7 @@ var GraphBulk = Define("graph bulk", func(ctx context.Context, s *Scope, _ None)
 	var functionSize, nodeSize int64
 	for _, candidate := range g.Functions {
 		size := candidate.Stored().Size()
-		if bulk.Functions, bulk.FunctionBytes = bulk.Functions+1, bulk.FunctionBytes+size; size > functionSize {
+		if bulk.FunctionBytes += size; size > functionSize {
 			function, functionSize = Hit{FunctionRef(candidate.Name), candidate.Name, plain.Bytes(size)}, size
 		}
 	}

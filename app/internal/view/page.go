@@ -6,7 +6,6 @@ import (
 	"hash/maphash"
 	"reflect"
 	"strconv"
-	"strings"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -174,7 +173,6 @@ var wholeSeed = maphash.MakeSeed()
 // Whole is the content of an element that is replaced when it changes, instead of patched, which
 // is much faster for many small cells. It keeps neither focus nor scroll.
 func Whole(content g.Node) g.Node {
-	var markup strings.Builder
-	_ = content.Render(&markup) // a Builder cannot fail
-	return g.Group{h.Data("whole", strconv.FormatUint(maphash.String(wholeSeed, markup.String()), 36)), g.Raw(markup.String())}
+	markup := markupOf(content)
+	return g.Group{h.Data("whole", strconv.FormatUint(maphash.String(wholeSeed, markup), 36)), g.Raw(markup)}
 }

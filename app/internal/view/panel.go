@@ -46,9 +46,10 @@ func (p *Page) panel() g.Node {
 		if describe := headings[selection.Kind]; describe != nil {
 			heading = describe(p, selection)
 		}
-		body = g.Group{p.linked(), p.Parts(PanelSections)}
-		if problem := p.Links().Err; problem != nil && problem.Kind == fault.Missing { // as after Back to another model's selection
-			heading.Under, body = nil, h.Section(h.P(h.Class("muted"), Text(problem.Error())))
+		if links := p.Links(); links.Err != nil && links.Err.Kind == fault.Missing { // as after Back to another model's selection
+			heading.Under, body = nil, h.Section(h.P(h.Class("muted"), Text(links.Err.Error())))
+		} else {
+			body = g.Group{p.linked(links), p.Parts(PanelSections)}
 		}
 	}
 	class := "panel"
@@ -120,8 +121,7 @@ type knownStops struct {
 	stops query.Stops
 }
 
-func (p *Page) linked() g.Node {
-	links := p.Links()
+func (p *Page) linked(links Result[query.Stops]) g.Node {
 	if links.Fresh {
 		*Local[knownStops](p) = knownStops{p.Selection(), links.Value}
 	}

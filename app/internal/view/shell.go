@@ -40,11 +40,16 @@ func (p *Page) Render() *Frame {
 
 func (p *Page) renderRegion(id string, render func() g.Node) {
 	p.region, p.counter = id, 0
+	markup := markupOf(render())
+	p.frame.Regions = append(p.frame.Regions, Region{id, markup})
+}
+
+func markupOf(node g.Node) string {
 	var markup strings.Builder
-	if node := render(); node != nil {
+	if node != nil {
 		_ = node.Render(&markup) // a Builder cannot fail
 	}
-	p.frame.Regions = append(p.frame.Regions, Region{id, markup.String()})
+	return markup.String()
 }
 
 func (p *Page) state() string {

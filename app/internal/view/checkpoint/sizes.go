@@ -74,7 +74,7 @@ func graphBulk(p *view.Page) g.Node {
 		return h.Li(view.Muted(label), h.Span(h.Class("grow"), name), h.Span(h.Class("num"), g.Text(size)))
 	}
 	return h.Ul(h.Class("rows graph-bulk"),
-		g.If(bulk.Functions > 0, row("In the graph", g.Text(plain.Count(bulk.Functions, "function")), plain.Bytes(bulk.FunctionBytes))),
+		g.If(bulk.FunctionBytes > 0, row("In the graph", g.Text(plain.Count(p.Meta().Functions, "function")), plain.Bytes(bulk.FunctionBytes))),
 		g.Map(bulk.Largest, func(hit query.Hit) g.Node {
 			return row("Largest "+string(hit.Ref.Kind), p.Link(hit.Ref, hit.Name), hit.Detail)
 		}))

@@ -19,7 +19,7 @@ IN_CHROMIUM = $(CURDIR)/bin/tools/wasmexec
 IN_NODE = $(if $(shell node -p 'parseInt(process.versions.node) >= 20 || ""' 2>/dev/null),$(shell go env GOROOT)/lib/wasm/go_js_wasm_exec)
 WASM_PACKAGES = ./core/... ./app/... ./wasm/...
 
-.PHONY: build site run install release bench test lint test-native test-wasm test-browser test-axe test-firefox chromium clean
+.PHONY: build site run install release bench test lint test-native test-wasm test-promises test-browser test-axe test-firefox chromium clean
 
 build:
 	$(SITEBUILD) -embed cmd/tfloupe/site
@@ -61,6 +61,11 @@ test-wasm: chromium
 	cd test && go build -o ../bin/tools/ ./wasmexec
 	$(WASM) $(GO_TEST) -short -exec '$(or $(IN_NODE),$(IN_CHROMIUM))' ./core/...
 	$(WASM) $(GO_TEST) -exec '$(IN_CHROMIUM)' ./app/internal/browser ./wasm/...
+
+# test-native and test-browser run these too.
+test-promises:
+	cd test && $(GO_TEST) -count=1 ./promises $(ARGS)
+	$(GO_TEST) -run Released ./app
 
 test-browser: chromium
 	cd test && $(GO_TEST) -count=1 ./...

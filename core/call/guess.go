@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -67,7 +68,7 @@ func (p *plan) madeUpSignature(ctx context.Context, options Options) (signature 
 	if len(options.Inputs) > 0 {
 		signature.Inputs, err = p.namedPorts(options.Inputs)
 	} else if len(options.Outputs) > 0 {
-		signature.Inputs = sourcesOf(p.meta.Graph, signature.Outputs)
+		signature.Inputs, err = sourcesOf(ctx, p.meta.Graph, signature.Outputs)
 	}
 	return signature, err
 }
@@ -89,13 +90,15 @@ func (p *plan) namedPorts(names []string) ([]savedmodel.Port, error) {
 }
 
 // sourcesOf lists, in stored order, what must be fed to get some outputs.
-func sourcesOf(g *graph.Graph, outputs []savedmodel.Port) []savedmodel.Port {
-	var ports []savedmodel.Port
-	needed := neededBy(g, outputs)
-	for i := range g.Nodes {
-		if node := &g.Nodes[i]; needed[i] && (unversioned(node.Op) == "Placeholder" || deliversData(node.Op)) {
+func sourcesOf(ctx context.Context, g *graph.Graph, outputs []savedmodel.Port) (ports []savedmodel.Port, err error) {
+	reach, err := reachOf(ctx, g, nil, outputs)
+	if err != nil {
+		return nil, err
+	}
+	for at := range reach.Nodes(graph.Needed) {
+		if node := at.Node(); at.Body == &g.Body && (inline.IsPlaceholder(node.Op) || inline.DeliversData(node.Op)) {
 			ports = append(ports, portsOf(g, node)...)
 		}
 	}
-	return ports
+	return ports, nil
 }

@@ -26,6 +26,7 @@ type plan struct {
 	meta      *savedmodel.MetaGraph
 	paths     *paths
 	signature *savedmodel.Signature
+	reach     *graph.Reach // what it runs
 	path      string
 	guessed   bool     // which tensors are the outputs
 	feeds     []feed   // the required inputs
@@ -53,6 +54,9 @@ func newPlan(ctx context.Context, model *core.Model, options Options) (*plan, er
 	}
 	p := &plan{model: model, meta: meta, paths: newPaths(meta.Graph), path: cmp.Or(options.Path, Path(model))}
 	if err := p.chooseSignature(ctx, options); err != nil {
+		return nil, err
+	}
+	if p.reach, err = reachOf(ctx, meta.Graph, p.signature.Inputs, p.signature.Outputs); err != nil {
 		return nil, err
 	}
 	inputs, err := Inputs(ctx, meta, p.signature)

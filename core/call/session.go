@@ -1,6 +1,7 @@
 package call
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -17,9 +19,8 @@ import (
 func (p *plan) sessionFeeds() []feed {
 	feeds := slices.Clone(p.feeds)
 	if len(p.meta.Assets) > 0 && p.model.Format == core.SavedModel {
-		needed := neededBy(p.meta.Graph, p.signature.Outputs)
 		for _, asset := range p.meta.Assets {
-			if node := p.meta.Graph.Resolve(asset.Tensor).Node; node >= 0 && needed[node] {
+			if node := p.meta.Graph.Resolve(asset.Tensor).Node; node >= 0 && p.reach.Of(graph.NodeAt{Body: &p.meta.Graph.Body, Index: node}) == graph.Needed {
 				named := end{key: asset.Filename, op: p.meta.Graph.Nodes[node].Name, dtype: tensor.String}
 				feeds = append(feeds, feed{end: named, Input: Input{asset: path.Join(p.path, "assets", asset.Filename)}, size: tensor.Shape{}})
 			}
@@ -75,16 +76,9 @@ func (p *plan) needBinary() error {
 	return nil
 }
 
-// deliversData reports whether an op ends an input pipeline, which feeding its outputs replaces.
-func deliversData(op string) bool {
-	return strings.HasPrefix(op, "IteratorGetNext") || strings.HasPrefix(op, "QueueDequeue")
-}
-
-// neededBy marks the top-level nodes that some outputs depend on, up to any input pipeline.
-func neededBy(g *graph.Graph, outputs []savedmodel.Port) []bool {
-	var names []string
-	for _, output := range outputs {
-		names = append(names, output.Tensors()...)
-	}
-	return g.Needed(names, func(node int) bool { return deliversData(g.Nodes[node].Op) })
+// reachOf is what some outputs need, as far back as the inputs or an input pipeline.
+func reachOf(ctx context.Context, g *graph.Graph, inputs, outputs []savedmodel.Port) (*graph.Reach, error) {
+	run := (&savedmodel.Signature{Inputs: inputs, Outputs: outputs}).Run()
+	run.StopsAt = func(at graph.NodeAt) bool { return inline.DeliversData(at.Node().Op) }
+	return g.Reach(ctx, run)
 }

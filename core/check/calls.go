@@ -30,14 +30,14 @@ func (t *tracer) callKind(node *graph.Node) callKind {
 	return otherCall
 }
 
-func (t *tracer) result(call nodeRef, output int) (r recipe) {
-	switch t.callKind(call.node()) {
+func (t *tracer) result(call graph.NodeAt, output int) (r recipe) {
+	switch t.callKind(call.Node()) {
 	case otherCall:
 		r.known = unknown
 	case loopCall:
 		r.parts = t.loopValues(call, output)
 	default:
-		for _, callee := range t.Graph.Calls(call.node()) {
+		for _, callee := range t.Graph.Calls(call.Node()) {
 			r.parts = append(r.parts, returnOf(t.Graph.FunctionNamed(callee.Function), output))
 		}
 	}
@@ -48,7 +48,7 @@ func (t *tracer) result(call nodeRef, output int) (r recipe) {
 func (t *tracer) argument(function *graph.Function, index int) (r recipe) {
 	fromEnd := len(function.Signature.Inputs) - index
 	for _, call := range t.callers[function.Name] {
-		switch t.callKind(call.node()) {
+		switch t.callKind(call.Node()) {
 		case plainCall:
 			r.parts = append(r.parts, inputOf(call, index))
 		case branchCall:
@@ -78,12 +78,12 @@ func (t *tracer) argument(function *graph.Function, index int) (r recipe) {
 }
 
 // loopValues gives a loop variable's first value, and its next unless the body hands it on unchanged.
-func (t *tracer) loopValues(loop nodeRef, index int) []value {
+func (t *tracer) loopValues(loop graph.NodeAt, index int) []value {
 	const maxCopies = 8
-	next := returnOf(t.Graph.FunctionNamed(loop.node().Attr("body").Func().Name), index)
+	next := returnOf(t.Graph.FunctionNamed(loop.Node().Attr("body").Func().Name), index)
 	for range maxCopies {
 		if next.body != nil && next.Node >= 0 && next.body.Nodes[next.Node].Op == "Identity" {
-			next = inputOf(nodeRef{next.body, next.Node}, 0)
+			next = inputOf(graph.NodeAt{Body: next.body, Index: next.Node}, 0)
 		}
 	}
 	if next.body != nil && next.Argument == index {
@@ -93,8 +93,8 @@ func (t *tracer) loopValues(loop nodeRef, index int) []value {
 }
 
 // captured finds what a dataset op passes as an argument, counted from the last.
-func (t *tracer) captured(call nodeRef, fromEnd int) value {
-	for i, slot := range slices.Backward(t.Graph.InputSlots(call.node())) {
+func (t *tracer) captured(call graph.NodeAt, fromEnd int) value {
+	for i, slot := range slices.Backward(t.Graph.InputSlots(call.Node())) {
 		if slot.Name == "other_arguments" {
 			if fromEnd--; fromEnd == 0 {
 				return inputOf(call, i)

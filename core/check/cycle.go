@@ -10,9 +10,9 @@ import (
 type edge struct{ from, to int32 }
 
 // addEdge leaves out the way back of a TF1 loop, the only cycle that TensorFlow allows.
-func (p *program) addEdge(to nodeRef, from int) {
-	if op := to.body.Nodes[from].Op; op != "NextIteration" && op != "RefNextIteration" {
-		p.edges = append(p.edges, edge{int32(from), int32(to.index)})
+func (p *program) addEdge(to graph.NodeAt, from int) {
+	if op := to.Body.Nodes[from].Op; op != "NextIteration" && op != "RefNextIteration" {
+		p.edges = append(p.edges, edge{int32(from), int32(to.Index)})
 	}
 }
 

@@ -72,8 +72,8 @@ func init() {
 }
 
 // pathsOf traces the paths with which a node has its effect, and reports whether it has one.
-func (t *tracer) pathsOf(ref nodeRef) (paths []filePath, acts bool) {
-	node := ref.node()
+func (t *tracer) pathsOf(ref graph.NodeAt) (paths []filePath, acts bool) {
+	node := ref.Node()
 	e := effects[node.Op]
 	slots := t.Graph.InputSlots(node)
 	for _, name := range e.paths {

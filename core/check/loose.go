@@ -10,17 +10,16 @@ type looseEnd struct {
 	problem string
 }
 
-func (s *survey) visitInputs(p *program, ref nodeRef, site Site) {
-	for position, input := range ref.node().Inputs {
-		source := ref.body.SourceOf(ref.index, position)
+func (s *survey) visitInputs(p *program, ref graph.NodeAt, site Site) {
+	for position, input := range ref.Node().Inputs {
+		source := ref.Body.SourceOf(ref.Index, position)
 		switch {
 		case source.IsDangling():
 			s.addLooseEnd(input, site, "This is used as an input, but there is no such node.")
-		case ref.body.Function == nil && !source.Control && !p.hasOutput(source):
+		case ref.Body.Function == nil && !source.Control && !p.hasOutput(source):
 			s.addLooseEnd(input, site, "This is used as an input, but its node has no such output.")
 		}
 		if source.Node >= 0 {
-			p.wiring.addInput(ref.body, source)
 			p.addEdge(ref, source.Node)
 		}
 	}
@@ -60,7 +59,8 @@ func (s *survey) visitReturns(function *graph.Function) {
 
 func (s *survey) visitSignatures(p *program) {
 	for _, signature := range p.Signatures {
-		for _, name := range append(portTensors(signature.Inputs), portTensors(signature.Outputs)...) {
+		run := signature.Run()
+		for _, name := range append(run.Feeds, run.Fetches...) {
 			if name != "" && p.Graph.Resolve(name).IsDangling() {
 				entry(s.loose, name).describe("Signature " + quote(signature.Key) + " names this tensor, but there is no such node.")
 			}

@@ -24,21 +24,13 @@ type survey struct {
 type program struct {
 	*savedmodel.MetaGraph
 	index        int
-	wiring       *wiring
-	callers      map[string][]nodeRef // by function
-	suspects     []nodeRef            // whose ops have effects
-	tableFillers []nodeRef            // that fill a table from a dataset
-	storesShapes bool                 // a node of the body that is being visited does
-	edges        []edge               // of that body
-	outputCounts map[int]int          // of top-level nodes
+	callers      map[string][]graph.NodeAt // by function
+	suspects     []graph.NodeAt            // whose ops have effects
+	tableFillers []graph.NodeAt            // that fill a table from a dataset
+	storesShapes bool                      // a node of the body that is being visited does
+	edges        []edge                    // of that body
+	outputCounts map[int]int               // of top-level nodes
 }
-
-type nodeRef struct {
-	body  *graph.Body
-	index int
-}
-
-func (r nodeRef) node() *graph.Node { return &r.body.Nodes[r.index] }
 
 func (c *Checker) checkGraphs(ctx context.Context) error {
 	c.usage = usage{}
@@ -48,14 +40,14 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 	}
 	for index, metaGraph := range c.model.MetaGraphs {
 		p := &program{
-			MetaGraph: metaGraph, index: index, wiring: newWiring(metaGraph.Graph),
-			callers: map[string][]nodeRef{}, outputCounts: map[int]int{},
+			MetaGraph: metaGraph, index: index,
+			callers: map[string][]graph.NodeAt{}, outputCounts: map[int]int{},
 		}
 		meter := progress.Start(ctx, "Checking the graph", int64(p.Graph.NodeCount()))
 		for body := range p.Graph.Bodies() {
 			p.storesShapes, p.edges = false, p.edges[:0]
 			for i := range body.Nodes {
-				s.visit(p, nodeRef{body, i})
+				s.visit(p, graph.NodeAt{Body: body, Index: i})
 				if err := meter.Tick(); err != nil {
 					return err
 				}
@@ -80,14 +72,14 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (s *survey) visit(p *program, ref nodeRef) {
-	node, site := ref.node(), siteOf(p.index, ref.body, ref.index)
+func (s *survey) visit(p *program, ref graph.NodeAt) {
+	node, site := ref.Node(), siteOf(p.index, ref.Body, ref.Index)
 	attrs, err := node.Attrs()
 	if err != nil {
 		s.addProblem(fault.From(node.Stored().File(), err))
 	}
 	p.storesShapes = p.storesShapes || slices.ContainsFunc(attrs, func(attr graph.Attr) bool { return attr.Name == "_output_shapes" })
-	if first, _ := ref.body.Index(node.Name); first != ref.index {
+	if first, _ := ref.Body.Index(node.Name); first != ref.Index {
 		entry(s.duplicates, site.String()).add(site)
 	}
 	if node.Device != "" {
@@ -119,12 +111,7 @@ func (s *survey) visit(p *program, ref nodeRef) {
 			continue
 		}
 		p.callers[callee.Name] = append(p.callers[callee.Name], ref)
-		p.wiring.addCall(callee)
-		if gradient := p.Graph.FunctionNamed(p.Graph.Gradients[callee.Name]); gradient != nil && node.Op == "SymbolicGradient" {
-			p.wiring.addCall(gradient)
-		}
 	}
-	p.wiring.endNode()
 }
 
 func (s *survey) reportNodes() {

@@ -22,9 +22,9 @@ type value struct {
 	graph.Source
 }
 
-func inputOf(ref nodeRef, input int) value {
-	if inputs := ref.node().Inputs; input >= 0 && input < len(inputs) {
-		return value{ref.body, ref.body.Resolve(inputs[input])}
+func inputOf(ref graph.NodeAt, input int) value {
+	if inputs := ref.Node().Inputs; input >= 0 && input < len(inputs) {
+		return value{ref.Body, ref.Body.Resolve(inputs[input])}
 	}
 	return value{}
 }
@@ -50,7 +50,7 @@ func newTracer(p *program) *tracer {
 		feed(p.Saver.FilenameTensor, filePath{saverFile, gap})
 	}
 	for _, signature := range p.Signatures {
-		for _, name := range portTensors(signature.Inputs) {
+		for _, name := range signature.Run().Feeds {
 			feed(name, filePath{fed, gap})
 		}
 	}
@@ -112,8 +112,8 @@ func (t *tracer) recipeOf(v value) recipe {
 	case v.body.Function == nil && t.feeds[v.Node] != nil:
 		return recipe{known: t.feeds[v.Node]}
 	}
-	ref := nodeRef{v.body, v.Node}
-	node := ref.node()
+	ref := graph.NodeAt{Body: v.body, Index: v.Node}
+	node := ref.Node()
 	switch node.Op {
 	case "Const":
 		return recipe{known: constantPaths(node.Attr("value").Constant())}
@@ -159,8 +159,8 @@ func constantPaths(stored graph.Constant) (paths []filePath) {
 	return paths
 }
 
-func dataInputs(ref nodeRef) (inputs []value) {
-	for i, name := range ref.node().Inputs {
+func dataInputs(ref graph.NodeAt) (inputs []value) {
+	for i, name := range ref.Node().Inputs {
 		if !strings.HasPrefix(name, "^") {
 			inputs = append(inputs, inputOf(ref, i))
 		}
@@ -182,10 +182,10 @@ func joinWith(separator string) func([][]filePath) []filePath {
 }
 
 // assignedTo lists the values that a variable's own body assigns to it.
-func assignedTo(variable nodeRef) (values []value) {
-	for _, use := range variable.body.Uses(variable.index) {
-		user := nodeRef{variable.body, int(use.Node)}
-		if op := user.node().Op; use.Input == 0 && (op == "Assign" || op == "AssignVariableOp") {
+func assignedTo(variable graph.NodeAt) (values []value) {
+	for _, use := range variable.Body.Uses(variable.Index) {
+		user := graph.NodeAt{Body: variable.Body, Index: int(use.Node)}
+		if op := user.Node().Op; use.Input == 0 && (op == "Assign" || op == "AssignVariableOp") {
 			values = append(values, inputOf(user, 1))
 		}
 	}

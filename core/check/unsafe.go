@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/progress"
+	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -21,7 +21,7 @@ type hazard struct {
 
 // A suspect is a node with an effect, which may yet prove to be the ordinary kind.
 type suspect struct {
-	nodeRef
+	graph.NodeAt
 	paths  []filePath
 	hazard *hazard // nil if it is ordinary
 
@@ -39,20 +39,20 @@ func (s *survey) audit(ctx context.Context, p *program) error {
 	var suspects []suspect
 	for _, ref := range p.suspects {
 		if paths, acts := t.pathsOf(ref); acts {
-			suspects = append(suspects, suspect{nodeRef: ref, paths: paths})
+			suspects = append(suspects, suspect{NodeAt: ref, paths: paths})
 		}
 	}
 	if len(suspects) == 0 {
 		return nil
 	}
-	meter := progress.Start(ctx, "Tracing file and network ops", 0)
 	var err error
-	mark := func(o occasion, note func(*suspect)) {
+	mark := func(run graph.Run, note func(*suspect)) {
+		var reach *graph.Reach
 		if err == nil {
-			err = p.wiring.walk(meter, o)
+			reach, err = p.Graph.Reach(ctx, run)
 		}
 		for i := range suspects {
-			if p.wiring.reached(suspects[i].nodeRef) {
+			if err == nil && reach.Of(suspects[i].NodeAt) >= graph.MayRun {
 				note(&suspects[i])
 			}
 		}
@@ -61,27 +61,27 @@ func (s *survey) audit(ctx context.Context, p *program) error {
 	mark(save, func(n *suspect) { n.onSave = true })
 	mark(restore, func(n *suspect) { n.onRestore = true })
 	mark(initializing(p.MetaGraph), func(n *suspect) { n.onInit = true })
-	mark(occasion{nodes: p.tableFillers}, func(n *suspect) { n.fillsTable = true })
+	mark(graph.Run{Nodes: p.tableFillers}, func(n *suspect) { n.fillsTable = true })
 	if p.Objects != nil {
-		mark(occasion{functions: slices.Collect(maps.Keys(p.Objects.Traces))}, func(n *suspect) { n.fromPython = true })
+		mark(graph.Run{Functions: slices.Collect(maps.Keys(p.Objects.Traces))}, func(n *suspect) { n.fromPython = true })
 	}
 	signatures := slices.DeleteFunc(slices.Clone(p.Signatures), func(s *savedmodel.Signature) bool { return s.Key == savedmodel.InitSignatureKey })
-	var anySignature occasion
+	var anySignature graph.Run
 	for _, signature := range signatures {
-		anySignature.fetched = append(anySignature.fetched, serving(signature).fetched...)
+		anySignature.Fetches = append(anySignature.Fetches, signature.Run().Fetches...)
 	}
 	mark(anySignature, func(n *suspect) { n.onSignature = true })
 
 	for i := range suspects {
 		if n := &suspects[i]; !n.isStockSaver(p) && !n.loadsAsset() {
-			s.accuse(p, n)
+			s.addHazard(p, n)
 		}
 	}
 	suspects = slices.DeleteFunc(suspects, func(n suspect) bool { return n.hazard == nil || !n.onSignature })
 	if len(suspects) > 0 {
 		for _, signature := range signatures {
 			run := "signature:" + signature.Key
-			mark(serving(signature), func(n *suspect) { n.hazard.runs[run] = true })
+			mark(signature.Run(), func(n *suspect) { n.hazard.runs[run] = true })
 		}
 	}
 	return err
@@ -89,7 +89,7 @@ func (s *survey) audit(ctx context.Context, p *program) error {
 
 // isStockSaver reports whether the node only saves or restores the checkpoint that it is told to.
 func (n *suspect) isStockSaver(p *program) bool {
-	op := n.node().Op
+	op := n.Node().Op
 	writes := slices.Contains(savers, op)
 	if !writes && !slices.Contains(restorers, op) || n.onInit || n.onSignature || writes && n.onRestore {
 		return false
@@ -106,13 +106,13 @@ func (n *suspect) isStockSaver(p *program) bool {
 }
 
 func (n *suspect) isTableFile() bool {
-	return strings.HasPrefix(n.node().Op, "InitializeTableFromTextFile") || n.fillsTable && effects[n.node().Op].verb == "Reads"
+	return strings.HasPrefix(n.Node().Op, "InitializeTableFromTextFile") || n.fillsTable && effects[n.Node().Op].verb == "Reads"
 }
 
 func (n *suspect) loadsAsset() bool { return n.isTableFile() && allFrom(n.paths, asset) }
 
-func (s *survey) accuse(p *program, n *suspect) {
-	site, h := siteOf(p.index, n.body, n.index), entry(s.hazards, n.node().Op)
+func (s *survey) addHazard(p *program, n *suspect) {
+	site, h := siteOf(p.index, n.Body, n.Index), entry(s.hazards, n.Node().Op)
 	n.hazard = h
 	h.add(site)
 	h.paths = union(h.paths, n.paths)

@@ -106,7 +106,7 @@ func (s *survey) outputs() (guesses []Guess) {
 	}
 	for id, facts := range s.facts {
 		node := &s.nodes[id]
-		if facts.upkeep || facts.usedPlainly || facts.used && (facts.scoring || facts.depth <= 1) || isSource(node.Op) || inline.IsVariable(node.Op) {
+		if facts.upkeep || facts.usedPlainly || facts.used && (facts.scoring || facts.depth <= 1) || inline.IsSource(node.Op) || inline.IsVariable(node.Op) {
 			continue
 		}
 		if facts.depth == 0 && deepest > 0 && s.hasVariables {
@@ -146,7 +146,7 @@ func (s *survey) inputs(outputs []Guess) (guesses []Guess) {
 	}
 	for id := range int32(len(s.nodes)) {
 		node := &s.nodes[id]
-		if !isSource(node.Op) || s.facts[id].upkeep || node.Name == "saver_filename" {
+		if !inline.IsSource(node.Op) || s.facts[id].upkeep || node.Name == "saver_filename" {
 			continue
 		}
 		guess := Guess{id: id}

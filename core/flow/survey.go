@@ -28,10 +28,6 @@ type nodeFacts struct {
 	usedPlainly bool  // by one that is not scoring either
 }
 
-func isSource(op string) bool {
-	return strings.HasPrefix(op, "Placeholder") || strings.HasPrefix(op, "IteratorGetNext") || strings.HasPrefix(op, "QueueDequeue")
-}
-
 func newSurvey(metaGraph *savedmodel.MetaGraph, flat *inline.Graph) *survey {
 	s := &survey{flat: flat, nodes: metaGraph.Graph.Nodes, facts: make([]nodeFacts, len(flat.Nodes))}
 	walk, upkeepOps := flat.Walk(inline.ByData), map[string]bool{}
@@ -49,7 +45,7 @@ func newSurvey(metaGraph *savedmodel.MetaGraph, flat *inline.Graph) *survey {
 			}
 			facts.upkeep = isUpkeep || s.hasVariables && hasScope(node.Name, upkeepScopes) || isSaverCall(metaGraph, node)
 			facts.scoring = facts.scoring || s.hasVariables && (strings.Contains(node.Op, "CrossEntropy") || hasScope(node.Name, scoringScopes))
-			if isSource(node.Op) {
+			if inline.IsSource(node.Op) {
 				facts.depth = 1
 				continue
 			}
@@ -104,7 +100,7 @@ func (s *survey) inherit(id int32) {
 				facts.depth = max(facts.depth, from.depth+1)
 				facts.scoring = facts.scoring || from.scoring
 			}
-			facts.upkeep = facts.upkeep || from.upkeep && from.depth > 0 && !isSource(s.nodes[input.Node].Op)
+			facts.upkeep = facts.upkeep || from.upkeep && from.depth > 0 && !inline.IsSource(s.nodes[input.Node].Op)
 		}
 	}
 }

@@ -125,28 +125,3 @@ func (g *Graph) flatOutput(node *Node, output string) int {
 	}
 	return -1
 }
-
-// Needed marks the nodes that some tensors depend on, by data or by control. It marks a node at
-// which the search stops, but not what feeds that. It is for this module only.
-func (b *Body) Needed(tensors []string, stopsAt func(node int) bool) []bool {
-	needed := make([]bool, len(b.Nodes))
-	var pending []int
-	visit := func(source Source) {
-		if node := source.Node; node >= 0 && !needed[node] {
-			if needed[node] = true; !stopsAt(node) {
-				pending = append(pending, node)
-			}
-		}
-	}
-	for _, name := range tensors {
-		visit(b.Resolve(name))
-	}
-	for len(pending) > 0 {
-		node := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		for input := range b.Nodes[node].Inputs {
-			visit(b.SourceOf(node, input))
-		}
-	}
-	return needed
-}

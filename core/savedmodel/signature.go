@@ -52,6 +52,17 @@ type Port struct {
 // IsInternal reports whether the signature is TensorFlow's own, and not meant to be called.
 func (s *Signature) IsInternal() bool { return s.Key == InitSignatureKey || s.Key == TrainSignatureKey }
 
+// Run describes a call of the signature, for Graph.Reach.
+func (s *Signature) Run() (run graph.Run) {
+	for _, port := range s.Inputs {
+		run.Feeds = append(run.Feeds, port.Tensors()...)
+	}
+	for _, port := range s.Outputs {
+		run.Fetches = append(run.Fetches, port.Tensors()...)
+	}
+	return run
+}
+
 // Tensors lists the names of the port's tensor, or of all its components.
 func (p Port) Tensors() []string {
 	if p.Encoding == Dense {

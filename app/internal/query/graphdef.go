@@ -40,10 +40,17 @@ func (s *Scope) deliveredTo(ctx context.Context, outputs []string) ([]string, er
 	for _, guess := range guesses.Inputs {
 		isDelivery[g.Resolve(guess.Node).Node] = !strings.HasPrefix(guess.Op, "Placeholder")
 	}
+	if err != nil {
+		return nil, err
+	}
+	reach, err := g.Reach(ctx, graph.Run{Fetches: outputs, StopsAt: func(at graph.NodeAt) bool { return at.Body != &g.Body || isDelivery[at.Index] }})
+	if err != nil {
+		return nil, err
+	}
 	var delivered []string
-	for node, isNeeded := range g.Needed(outputs, func(node int) bool { return isDelivery[node] }) {
-		for position, input := range g.Nodes[node].Inputs {
-			if source := g.SourceOf(node, position); isNeeded && !isDelivery[node] && isDelivery[source.Node] && !source.Control {
+	for at := range reach.Nodes(graph.Needed) {
+		for position, input := range at.Node().Inputs {
+			if source := at.Body.SourceOf(at.Index, position); at.Body == &g.Body && !isDelivery[at.Index] && isDelivery[source.Node] && !source.Control {
 				delivered = append(delivered, input)
 			}
 		}

@@ -94,7 +94,7 @@ func (s *Scope) homeOf(ctx context.Context, current GraphSource, ref Ref) (Graph
 	if body, _ := s.Node(ref); body == nil {
 		return current, nil
 	}
-	for _, source := range s.computations(home, ref) {
+	for _, source := range s.computations(ctx, home, ref) {
 		if found, isDrawn, err := s.bodyWith(ctx, source, link.Place{Function: ref.In, Node: ref.Name}); isDrawn || err != nil {
 			return found, err
 		}
@@ -104,14 +104,14 @@ func (s *Scope) homeOf(ctx context.Context, current GraphSource, ref Ref) (Graph
 }
 
 // computations lists those to search for a node, the current one first. As stored, there are none.
-func (s *Scope) computations(current GraphSource, ref Ref) []GraphSource {
+func (s *Scope) computations(ctx context.Context, current GraphSource, ref Ref) []GraphSource {
 	const maxSignatures = 4
 	if current.Stored {
 		return nil
 	}
 	sources := []GraphSource{current}
 	for _, signature := range s.Meta.PublicSignatures() {
-		if signature.Key != current.Signature && len(sources) < maxSignatures && s.runs(signature, ref) {
+		if signature.Key != current.Signature && len(sources) < maxSignatures && s.runs(ctx, signature, ref) {
 			sources = append(sources, GraphSource{Signature: signature.Key, Outputs: current.Outputs})
 		}
 	}

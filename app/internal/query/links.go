@@ -337,7 +337,7 @@ func (l *linker) nameReaderOf(variable *link.Variable) {
 	readers := l.table.Readers(variable)
 	for _, signature := range l.Meta.PublicSignatures() {
 		for _, reader := range readers {
-			if ref := NodeRef(reader.Function, reader.Node); l.runs(signature, ref) {
+			if ref := NodeRef(reader.Function, reader.Node); l.runs(l.ctx, signature, ref) {
 				l.name(stopNode, ref, reader.Node)
 				l.name(stopSignature, SignatureRef(signature.Key), signature.Key)
 				return
@@ -367,7 +367,7 @@ func (l *linker) nameSignatureOf(ref Ref) {
 		namePort(KindOutput, signature.Key, signature.Outputs)
 	}
 	for _, signature := range l.Meta.PublicSignatures() {
-		if l.stops[stopSignature].Ref.IsZero() && l.runs(signature, ref) {
+		if l.stops[stopSignature].Ref.IsZero() && l.runs(l.ctx, signature, ref) {
 			l.name(stopSignature, SignatureRef(signature.Key), signature.Key)
 		}
 	}

@@ -67,17 +67,17 @@ type TopOps struct {
 }
 
 // CommonOps counts the ops that the signature with the given key runs, or for "" those of the whole file.
-var CommonOps = Define("common ops", func(_ context.Context, s *Scope, key string) (TopOps, error) {
+var CommonOps = Define("common ops", func(ctx context.Context, s *Scope, key string) (top TopOps, err error) {
 	const maxOps = 12
 	var counts []graph.OpCount
 	if signature := s.Meta.Signature(key); key != "" && signature != nil {
-		counts = graph.CountOps(s.reachOf(signature).running)
+		counts, err = s.opsRunBy(ctx, signature)
 	} else {
 		counts = s.Meta.Graph.OpCounts()
 	}
-	top := TopOps{Types: len(counts)}
+	top.Types = len(counts)
 	for _, count := range counts[:min(len(counts), maxOps)] {
 		top.Ops = append(top.Ops, OpUse{count, ops.CategoryOf(count.Op)})
 	}
-	return top, nil
+	return top, err
 })

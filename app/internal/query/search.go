@@ -110,7 +110,7 @@ func listNodes(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, 
 	all := s.allNodes()
 	index, err := s.nodeIndex(ctx)
 	if err == nil && s.Meta != nil && len(s.Meta.PublicSignatures()) > 0 {
-		index.Preferred = s.computingNodes(s.Meta.PublicSignatures()[0])
+		index.Preferred, err = s.computingNodes(ctx, s.Meta.PublicSignatures()[0])
 	}
 	return index, func(i int) Hit {
 		body, node := all.at(i)
@@ -122,22 +122,19 @@ func listNodes(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, 
 	}, err
 }
 
-// computingNodes marks the nodes that do a signature's work, as against savers and reads.
-func (s *Scope) computingNodes(signature *savedmodel.Signature) (marks []bool) {
-	r := s.reachOf(signature)
+// computingNodes marks the nodes that do a signature's work, unlike savers and reads.
+func (s *Scope) computingNodes(ctx context.Context, signature *savedmodel.Signature) (marks []bool, err error) {
+	reach, err := s.reachOf(ctx, signature)
+	if err != nil {
+		return nil, err
+	}
 	for body := range s.Meta.Graph.Bodies() {
-		needed := r.nodes
-		if function := body.Function; function != nil && r.functions[function.Name] {
-			needed = body.Needed(slices.Concat(function.Returns, function.ControlReturns), func(int) bool { return false })
-		} else if function != nil {
-			needed = make([]bool, len(body.Nodes))
-		}
-		for i, isNeeded := range needed {
-			op := body.Nodes[i].Op
-			marks = append(marks, isNeeded && op != "ReadVariableOp" && op != "Const" && op != "Identity")
+		for i := range body.Nodes {
+			need, op := reach.Of(graph.NodeAt{Body: body, Index: i}), body.Nodes[i].Op
+			marks = append(marks, (need == graph.Needed || need == graph.Fed) && op != "ReadVariableOp" && op != "Const" && op != "Identity")
 		}
 	}
-	return marks
+	return marks, nil
 }
 
 func listFunctions(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, error) {

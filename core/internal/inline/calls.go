@@ -22,6 +22,19 @@ func IsBranch(op string) bool {
 // IsVariable reports whether an op is a variable, or the handle of one.
 func IsVariable(op string) bool { return op == "VarHandleOp" || op == "VariableV2" || op == "Variable" }
 
+// DeliversData reports whether an op ends an input pipeline, which feeding its outputs replaces.
+func DeliversData(op string) bool {
+	return strings.HasPrefix(op, "IteratorGetNext") || strings.HasPrefix(op, "QueueDequeue")
+}
+
+// IsPlaceholder reports whether an op fails unless it is fed.
+func IsPlaceholder(op string) bool { return op == "Placeholder" || op == "PlaceholderV2" }
+
+// IsSource reports whether an op is where data enters a graph.
+func IsSource(op string) bool {
+	return IsPlaceholder(op) || op == "PlaceholderWithDefault" || DeliversData(op)
+}
+
 // IsIdentity reports whether each output of an op has the value of the input at the same position.
 func IsIdentity(op string) bool {
 	switch op {

@@ -42,10 +42,10 @@ func TestBadConstants(t *testing.T) {
 
 func TestAConstantThatCannotBeRead(t *testing.T) {
 	const cutShape = "\x12\x05a"
-	stored := pb.Bytes(1, pb.Bytes(1, "c"), pb.Bytes(2, "Const"), pb.Bytes(5, pb.Bytes(1, "value"), pb.Bytes(2, pb.Bytes(8, cutShape))), pb.Bytes(4, "/cpu:0"))
+	stored := pb.Bytes(1, pb.Bytes(1, "c"), pb.Bytes(2, "Const"), pb.Bytes(5, pb.Bytes(1, "dtype"), pb.Bytes(2, "\x30\x01")), pb.Bytes(5, pb.Bytes(1, "value"), pb.Bytes(2, pb.Bytes(8, cutShape))), pb.Bytes(4, "/cpu:0"))
 	report := run(t, open(t, fstest.MapFS{"g.pb": {Data: []byte(stored)}}, "g.pb"), "")
-	expect(t, report, "bad-constant c")
-	expectWords(t, report.Findings[0].Message, fmt.Sprintf("g.pb is damaged at byte %d:", strings.Index(stored, cutShape)))
+	expect(t, report, "damaged g.pb", "bad-constant c")
+	expectWords(t, report.Findings[1].Message, fmt.Sprintf("g.pb is damaged at byte %d:", strings.Index(stored, cutShape)))
 }
 
 func TestNaNsInFrozenWeights(t *testing.T) {

@@ -64,6 +64,9 @@ func run(t testing.TB, model *core.Model, target string) *check.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if sketches[model] {
+		report.Findings = slices.DeleteFunc(report.Findings, pattern{Code: check.BadNode}.matches)
+	}
 	return report
 }
 

@@ -60,15 +60,23 @@ func signature(key, input, output string) string {
 	return fmt.Sprintf(`signature_def { key: %q value { %s outputs { key: "y" value { name: %q } } } }`, key, input, output)
 }
 
+// sketches are the models whose nodes have only the inputs and attributes that their test is about.
+var sketches = map[*core.Model]bool{}
+
+func sketch(model *core.Model) *core.Model {
+	sketches[model] = true
+	return model
+}
+
 func bareGraph(t testing.TB, parts ...string) *core.Model {
-	return open(t, fstest.MapFS{"graph.pbtxt": {Data: []byte(strings.Join(parts, ""))}}, "graph.pbtxt")
+	return sketch(open(t, fstest.MapFS{"graph.pbtxt": {Data: []byte(strings.Join(parts, ""))}}, "graph.pbtxt"))
 }
 
 // savedModel has the signature "main", which fetches the node "y", and the asset words.txt.
 func savedModel(t testing.TB, fields string, parts ...string) *core.Model {
 	whole := fmt.Sprintf(`saved_model_schema_version: 1 meta_graphs { meta_info_def { tags: "serve" } graph_def { %s } %s %s }`,
 		strings.Join(parts, ""), signature("main", "", "y:0"), fields)
-	return open(t, fstest.MapFS{"m/saved_model.pbtxt": {Data: []byte(whole)}, "m/assets/words.txt": {Data: []byte("a\n")}}, "m")
+	return sketch(open(t, fstest.MapFS{"m/saved_model.pbtxt": {Data: []byte(whole)}, "m/assets/words.txt": {Data: []byte("a\n")}}, "m"))
 }
 
 // expect compares the findings, each as its code, subject, and any runs and evidence.

@@ -2,10 +2,11 @@ package check
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules/imports"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
@@ -13,11 +14,10 @@ import (
 // A survey visits every node of every meta graph once.
 type survey struct {
 	*Checker
-	devices, platforms, duplicates map[string]*tally
-	cycles                         map[string]*tally // by their first node
-	loose                          map[string]*looseEnd
-	hazards                        map[string]*hazard // by op
-	outside                        map[string]*tally  // the files of tables, by path
+	faults             faultGroups
+	devices, platforms map[string]*tally
+	hazards            map[string]*hazard // by op
+	outside            map[string]*tally  // the files of tables, by path
 }
 
 // A program is one meta graph, with what the survey learns of its wiring.
@@ -27,49 +27,40 @@ type program struct {
 	callers      map[string][]graph.NodeAt // by function
 	suspects     []graph.NodeAt            // whose ops have effects
 	tableFillers []graph.NodeAt            // that fill a table from a dataset
-	storesShapes bool                      // a node of the body that is being visited does
-	edges        []edge                    // of that body
-	outputCounts map[int]int               // of top-level nodes
 }
 
 func (c *Checker) checkGraphs(ctx context.Context) error {
 	c.usage = usage{}
 	s := survey{
-		Checker: c, devices: map[string]*tally{}, platforms: map[string]*tally{}, duplicates: map[string]*tally{},
-		cycles: map[string]*tally{}, loose: map[string]*looseEnd{}, hazards: map[string]*hazard{}, outside: map[string]*tally{},
+		Checker: c, devices: map[string]*tally{}, platforms: map[string]*tally{}, faults: faultGroups{},
+		hazards: map[string]*hazard{}, outside: map[string]*tally{},
 	}
 	for index, metaGraph := range c.model.MetaGraphs {
-		p := &program{
-			MetaGraph: metaGraph, index: index,
-			callers: map[string][]graph.NodeAt{}, outputCounts: map[int]int{},
-		}
+		p := &program{MetaGraph: metaGraph, index: index, callers: map[string][]graph.NodeAt{}}
 		meter := progress.Start(ctx, "Checking the graph", int64(p.Graph.NodeCount()))
 		for body := range p.Graph.Bodies() {
-			p.storesShapes, p.edges = false, p.edges[:0]
 			for i := range body.Nodes {
 				s.visit(p, graph.NodeAt{Body: body, Index: i})
 				if err := meter.Tick(); err != nil {
 					return err
 				}
 			}
-			s.visitReturns(body.Function)
-			s.reportCycle(p, body)
-			if p.storesShapes {
-				if err := c.checkShapes(ctx, index, body); err != nil {
-					return err
-				}
-			}
 		}
+		faults, err := imports.Check(ctx, p.Graph)
+		if err != nil {
+			return err
+		}
+		s.faults.add(index, faults...)
 		s.visitSignatures(p)
 		if err := s.audit(ctx, p); err != nil {
 			return err
 		}
 	}
-	s.reportNodes()
+	s.addFaults(s.faults)
 	s.reportDevices()
 	s.reportOps()
 	s.reportHazards()
-	return ctx.Err()
+	return c.checkProtobuf(ctx)
 }
 
 func (s *survey) visit(p *program, ref graph.NodeAt) {
@@ -77,10 +68,6 @@ func (s *survey) visit(p *program, ref graph.NodeAt) {
 	attrs, err := node.Attrs()
 	if err != nil {
 		s.addProblem(fault.From(node.Stored().File(), err))
-	}
-	p.storesShapes = p.storesShapes || slices.ContainsFunc(attrs, func(attr graph.Attr) bool { return attr.Name == "_output_shapes" })
-	if first, _ := ref.Body.Index(node.Name); first != ref.Index {
-		entry(s.duplicates, site.String()).add(site)
 	}
 	if node.Device != "" {
 		entry(s.devices, node.Device).add(site)
@@ -103,25 +90,21 @@ func (s *survey) visit(p *program, ref graph.NodeAt) {
 			entry(s.platforms, platform).add(site)
 		}
 	}
-	s.visitInputs(p, ref, site)
-	for _, call := range p.Graph.Calls(node) {
-		callee := p.Graph.FunctionNamed(call.Function)
-		if callee == nil {
-			s.addLooseEnd(call.Function, site, "This function is called, but is not in the graph's library.")
-			continue
+	if len(p.Graph.Functions) > 0 {
+		for _, call := range p.Graph.Calls(node) {
+			p.callers[call.Function] = append(p.callers[call.Function], ref)
 		}
-		p.callers[callee.Name] = append(p.callers[callee.Name], ref)
 	}
 }
 
-func (s *survey) reportNodes() {
-	for name, end := range s.loose {
-		s.add(newFinding(DanglingInput, name, end.problem, "Export the graph again, or mend the step that edited it.").at(&end.tally))
-	}
-	for name, nodes := range s.duplicates {
-		s.add(newFinding(DuplicateNode, name, "More than one node has this name.", "Rename all but one, or export the graph again.").at(nodes))
-	}
-	for name, nodes := range s.cycles {
-		s.add(newFinding(Cycle, name, "This node depends on its own result.", "Export the graph again, or mend the step that edited it.").at(nodes))
+func (s *survey) visitSignatures(p *program) {
+	for _, signature := range p.Signatures {
+		run := signature.Run()
+		for _, name := range append(run.Feeds, run.Fetches...) {
+			if name != "" && p.Graph.Resolve(name).IsDangling() {
+				problem := "Signature " + quote(signature.Key) + " names this tensor, but there is no such node."
+				s.faults.add(p.index, tfrules.Fault{Code: tfrules.DanglingInput, Subject: name, Problem: problem, Advice: tfrules.ExportAgain})
+			}
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules/imports"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
@@ -151,7 +152,7 @@ func (u *attrUsage) refusedBy(declared *ops.AttrDef) []string {
 	if declared.Allowed == nil {
 		return nil
 	}
-	allowed := choicesIn(graph.AttrFromBytes(declared.Name, declared.Allowed))
+	allowed := imports.Choices(graph.AttrFromBytes(declared.Name, declared.Allowed))
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(u.choices)), func(choice string) bool { return slices.Contains(allowed, choice) })
 }
 

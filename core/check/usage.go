@@ -3,10 +3,10 @@ package check
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules/imports"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
 
@@ -74,7 +74,7 @@ func (u *attrUsage) note(attr graph.Attr, site Site) {
 	u.add(site)
 	u.departs = u.departs || !isDefault(attr, u.def)
 	if u.choices != nil {
-		for _, choice := range slices.Compact(choicesIn(attr)) {
+		for _, choice := range slices.Compact(imports.Choices(attr)) {
 			entry(u.choices, choice).add(site)
 		}
 	}
@@ -86,19 +86,6 @@ func isDefault(attr graph.Attr, def *ops.AttrDef) bool {
 	}
 	stored, err := attr.Stored().Bytes()
 	return err == nil && bytes.Equal(stored, def.Default)
-}
-
-// choicesIn spells the types or strings in an attribute, which are all that an op can restrict.
-func choicesIn(attr graph.Attr) (choices []string) {
-	for _, dtype := range attr.DTypes() {
-		choices = append(choices, dtype.String())
-	}
-	if choices == nil {
-		for _, text := range attr.Texts() {
-			choices = append(choices, strconv.Quote(text))
-		}
-	}
-	return choices
 }
 
 var pythonCallbacks = []string{"PyFunc", "PyFuncStateless", "EagerPyFunc"}

@@ -58,7 +58,19 @@ func (m Message) Refill(data []byte) Message {
 
 // Within returns the message in a range of a file. It reads nothing.
 func Within(name string, file io.ReaderAt, offset, size int64) Message {
-	return Message{file: &source{name: name, reader: file, size: offset + size}, offset: offset, size: size}
+	return Message{file: &source{name: name, reader: file, start: offset, size: offset + size}, offset: offset, size: size}
+}
+
+// Outermost is the message that this one was read from: usually the whole file.
+func (m Message) Outermost() Message {
+	switch {
+	case m.file == nil:
+		return m
+	case m.file.reader == nil:
+		all := m.file.windows[0]
+		return Message{file: m.file, offset: all.offset, size: int64(len(all.data)), data: all.data}
+	}
+	return Message{file: m.file, offset: m.file.start, size: m.file.size - m.file.start}
 }
 
 // File is the name of the file that holds the message.

@@ -243,6 +243,19 @@ func (r *Reader) Entry() (key string, value Reader) {
 	return key, value
 }
 
+// RawEntry is Entry for a caller that reads the value later, and takes any bytes as the key.
+func (r *Reader) RawEntry() (key string, value Message) {
+	for entry := r.Nested(); entry.Next(); {
+		switch entry.Tag {
+		case Bytes | 1:
+			key = entry.RawString()
+		case Bytes | 2:
+			value = entry.Message()
+		}
+	}
+	return key, value
+}
+
 // TextEntry reads the current field as an entry of a map from text to text.
 func (r *Reader) TextEntry() (key, value string) {
 	for entry := r.Nested(); entry.Next(); {

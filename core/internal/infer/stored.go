@@ -1,4 +1,4 @@
-package shapes
+package infer
 
 import (
 	"slices"

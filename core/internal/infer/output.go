@@ -1,4 +1,4 @@
-package shapes
+package infer
 
 import "github.com/tfloupe/tfloupe/core/tensor"
 

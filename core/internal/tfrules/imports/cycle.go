@@ -1,31 +1,32 @@
-package check
+package imports
 
 import (
 	"slices"
 
-	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules"
 )
 
 // An edge joins two nodes of one body, by their indexes.
 type edge struct{ from, to int32 }
 
 // addEdge leaves out the way back of a TF1 loop, the only cycle that TensorFlow allows.
-func (p *program) addEdge(to graph.NodeAt, from int) {
-	if op := to.Body.Nodes[from].Op; op != "NextIteration" && op != "RefNextIteration" {
-		p.edges = append(p.edges, edge{int32(from), int32(to.Index)})
+func (c *checker) addEdge(from, to int) {
+	if op := c.body.Nodes[from].Op; op != "NextIteration" && op != "RefNextIteration" {
+		c.edges = append(c.edges, edge{int32(from), int32(to)})
 	}
 }
 
-// reportCycle reports one cycle of the body that was just visited, if it has any.
-func (s *survey) reportCycle(p *program, body *graph.Body) {
-	cycle := findCycle(len(body.Nodes), p.edges)
+// checkCycle reports one cycle of the body, if it has any.
+func (c *checker) checkCycle() {
+	cycle := findCycle(len(c.body.Nodes), c.edges)
 	if cycle == nil {
 		return
 	}
-	nodes := entry(s.cycles, siteOf(p.index, body, int(cycle[0])).String())
-	for _, index := range cycle {
-		nodes.add(siteOf(p.index, body, int(index)))
+	found := tfrules.At(c.at(int(cycle[0])), tfrules.Cycle, "This node depends on its own result.", tfrules.ExportAgain)
+	for _, index := range cycle[1:] {
+		found.Nodes = append(found.Nodes, c.at(int(index)))
 	}
+	c.faults = append(c.faults, found)
 }
 
 // findCycle returns the nodes of a cycle in stored order, or nil. The edges must ascend by their consumer.

@@ -1,4 +1,4 @@
-package shapes
+package infer
 
 import (
 	"math"
@@ -44,17 +44,6 @@ func unknownSizes(rank int64) tensor.Shape {
 	return slices.Repeat(tensor.Shape{-1}, int(rank))
 }
 
-// withRank is the shape if it has that rank, unknown sizes if its rank is unknown, and otherwise nil.
-func withRank(shape tensor.Shape, rank int) tensor.Shape {
-	switch {
-	case shape == nil:
-		return unknownSizes(int64(rank))
-	case len(shape) != rank:
-		return nil
-	}
-	return shape
-}
-
 // axisIn resolves an axis that may count from the end.
 func axisIn(rank int, axis int64) (int, bool) {
 	if axis < 0 {
@@ -97,12 +86,21 @@ func merge(a, b tensor.Shape) (merged tensor.Shape, agree bool) {
 	return merged, true
 }
 
-// refined is merge that gives nil on disagreement.
-func refined(a, b tensor.Shape) tensor.Shape {
-	merged, _ := merge(a, b)
-	return merged
+// common keeps what two shapes both say.
+func common(a, b tensor.Shape) tensor.Shape {
+	if a == nil || b == nil || len(a) != len(b) {
+		return nil
+	}
+	shape := slices.Clone(a)
+	for axis := range shape {
+		if shape[axis] != b[axis] {
+			shape[axis] = -1
+		}
+	}
+	return shape
 }
 
+// broadcast is nil if a rank is unknown, or if the shapes do not fit.
 func broadcast(a, b tensor.Shape) tensor.Shape {
 	switch {
 	case a == nil || b == nil:

@@ -1,0 +1,160 @@
+package infer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// A Tensor is all that is known of one, as it is handed to a graph or a function.
+type Tensor struct {
+	Shape  tensor.Shape
+	Held   tensor.Shape // of the variable that it is a handle of; of a list, its length and then its items' shape
+	Values []int64      // of a small integer tensor, or nil
+}
+
+// sizing is shared by a table and those of the functions inside it.
+type sizing struct {
+	ctx    context.Context
+	flats  map[*graph.Function]*inline.Graph
+	budget int // nodes that may still be visited in functions, since each loop multiplies the work of those inside it
+	depth  int
+}
+
+// Sized is New for a run with the given tensors, by the ids of the nodes that yield them, such as those of
+// flat.Feeds. It follows shapes through loops and branches too. Once ctx ends, what those yield is unknown.
+func Sized(ctx context.Context, flat *inline.Graph, given map[int32]Tensor) *Table {
+	t := New(flat)
+	t.given, t.sizing = given, &sizing{ctx: ctx, flats: map[*graph.Function]*inline.Graph{}, budget: 4 * inline.MaxGrowth}
+	return t
+}
+
+// Flat is the graph that the table describes.
+func (t *Table) Flat() *inline.Graph { return t.flat }
+
+// Tensor describes an input or a root of the flat graph.
+func (t *Table) Tensor(input inline.Input) Tensor {
+	if input.Node < 0 {
+		return Tensor{}
+	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.evaluate(input.Node)
+	return t.tensor(input)
+}
+
+// Inside is, for a Sized table, that of a loop's body or of a branch, with shapes that hold for every round.
+// It is nil for any other function, and if the function could not be followed. Use it from one goroutine with its parent.
+func (t *Table) Inside(node int32, function string) *Table {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.evaluate(node)
+	return t.inside[node][function]
+}
+
+func (t *Table) tensor(input inline.Input) Tensor {
+	return Tensor{t.output(input).shape, t.held[input], t.value(input, 0)}
+}
+
+func (t *Table) give(id int32, given Tensor) {
+	t.scratch = append(t.scratch, given.Shape)
+	t.callOf(id).hold(0, given.Held)
+	if count, _ := given.Shape.Elements(); given.Values != nil && count == int64(len(given.Values)) {
+		t.values[inline.Input{Node: id}] = given.Values
+	}
+}
+
+func (c call) tensors(first int) (tensors []Tensor) {
+	for position := first; position < c.count(); position++ {
+		tensors = append(tensors, c.table.tensor(c.input(position)))
+	}
+	return tensors
+}
+
+// enter gives the results of a function, or nil if it cannot be followed.
+func (c call) enter(function *graph.Function, arguments []Tensor) (results []Tensor) {
+	s := c.table.sizing
+	if function == nil || len(arguments) != len(function.Signature.Inputs) || s.budget < 0 || s.depth >= inline.MaxDepth {
+		return nil
+	}
+	flat := s.flats[function]
+	if flat == nil {
+		var err error
+		if flat, err = inline.Expand(s.ctx, inline.Request{Body: &function.Body, Roots: function.Returns}); err != nil {
+			return nil
+		}
+		s.flats[function] = flat
+	}
+	inner := New(flat)
+	inner.sizing, inner.given = s, map[int32]Tensor{}
+	for i, argument := range arguments {
+		if id, isUsed := flat.Frames[0].ID(inline.Parameter, i); isUsed {
+			inner.given[id] = argument
+		}
+	}
+	s.budget, s.depth = s.budget-len(flat.Nodes)-len(arguments)-1, s.depth+1
+	for _, root := range flat.Roots {
+		results = append(results, inner.Tensor(root))
+	}
+	if s.depth--; c.table.inside == nil {
+		c.table.inside = map[int32]map[string]*Table{}
+	}
+	if c.table.inside[c.id] == nil {
+		c.table.inside[c.id] = map[string]*Table{}
+	}
+	c.table.inside[c.id][function.Name] = inner
+	return results
+}
+
+// followLoop forgets what the body changes, until a round changes nothing more.
+func (c call) followLoop() tensor.Shape {
+	body, state := c.graph().FunctionNamed(c.node.Attr("body").Func().Name), c.tensors(0)
+	for i := range state {
+		if !inline.IsInvariant(body, i) {
+			state[i].Values = nil
+		}
+	}
+	for {
+		results := c.enter(body, state)
+		if len(results) != len(state) {
+			delete(c.table.inside, c.id)
+			return declaredOutputs(c)
+		}
+		isStable := true
+		for i, before := range state {
+			state[i].Shape, state[i].Held = common(before.Shape, results[i].Shape), common(before.Held, results[i].Held)
+			isStable = isStable && state[i].Shape.Equal(before.Shape) && state[i].Held.Equal(before.Held)
+		}
+		if isStable {
+			for i := range state {
+				c.hold(i, results[i].Held)
+				c.each(state[i].Shape)
+			}
+			return nil
+		}
+	}
+}
+
+func (c call) followBranches() tensor.Shape {
+	var outputs []Tensor
+	for i, call := range c.graph().Calls(c.node) {
+		results := c.enter(c.graph().FunctionNamed(call.Function), c.tensors(1))
+		if i == 0 {
+			outputs = slices.Clone(results)
+		}
+		if results == nil || len(results) != len(outputs) {
+			return declaredOutputs(c)
+		}
+		for j, result := range results {
+			outputs[j] = Tensor{Shape: common(outputs[j].Shape, result.Shape), Held: common(outputs[j].Held, result.Held)}
+		}
+	}
+	for i, output := range outputs {
+		c.hold(i, output.Held)
+		c.each(output.Shape)
+	}
+	return nil
+}

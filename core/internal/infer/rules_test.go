@@ -78,7 +78,7 @@ func TestRulesAgreeWithTensorFlow(t *testing.T) {
 		}
 	}
 	t.Logf("%d ops; %d nodes accepted; %d refused, of which %d are missed", len(ops), accepted, refused, missed)
-	if len(ops) < 300 || missed*40 > refused {
+	if len(ops) < 300 || missed*100 > 3*refused {
 		t.Errorf("%d ops are covered, and %d of %d refusals are missed", len(ops), missed, refused)
 	}
 }

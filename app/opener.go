@@ -21,12 +21,19 @@ type opener struct {
 	*dom.Document
 	page                    *view.Page
 	spare, opening, current *worker
-	failed                  []browser.Source // the files of the attempt whose failure is on screen
+	failed                  *drop // of the attempt whose failure is on screen
+}
+
+// A drop is the files that the user handed over, with those added later to any of its models.
+type drop struct {
+	source browser.Source
+	added  map[string][]browser.Source // by the model's path, since versions have files of the same names
+	models []string                    // all that are known, since a model finds only those right beside it
 }
 
 type worker struct {
 	*browser.Worker
-	sources []browser.Source
+	drop    *drop
 	onDeath func(error)
 }
 
@@ -65,29 +72,32 @@ func (o *opener) receive(source browser.Source) {
 		o.page.Mount(source.Slot(), source.Root())
 		o.Flush()
 	case model != nil && model.IsCompletedBy(source.Paths()):
-		o.open(append(slices.Clone(o.current.sources), source), model.Path, model.Alternatives)
+		d := o.current.drop
+		d.added[model.Path] = append(d.added[model.Path], source)
+		o.open(d, model.Path, false)
 	default:
-		o.open([]browser.Source{source}, source.Root(), nil)
+		o.open(&drop{source: source, added: map[string][]browser.Source{}}, source.Root(), true)
 	}
 }
 
 // OpenPath opens another of the models in the files that are on screen.
 func (o *opener) OpenPath(name string) {
 	if failure := o.page.Opening.Failure; failure != nil && (o.current == nil || slices.Contains(failure.Choices, name)) {
-		o.open(o.failed, name, failure.Choices)
+		o.open(o.failed, name, false)
 	} else {
-		o.open(o.current.sources, name, o.page.Model.Alternatives)
+		o.open(o.current.drop, name, false)
 	}
 }
 
-// open keeps the known alternatives in the picker, since a model finds only those right beside it.
-func (o *opener) open(sources []browser.Source, name string, known []string) {
+// open opens a path of a drop. In a new drop, the model that the address names goes first.
+func (o *opener) open(d *drop, name string, isNew bool) {
 	o.cancel()
 	w := o.spare
 	if o.spare = nil; w == nil {
 		w = startWorker()
 	}
-	o.opening, w.sources = w, sources
+	o.opening, w.drop = w, d
+	sources := append([]browser.Source{d.source}, d.added[name]...)
 	w.Mount("", sources...)
 	request, _ := json.Marshal(query.Request[string]{Meta: -1, Params: name}) // a string always encodes
 	w.Ask(query.Open.Name, request, func(update progress.Update) {
@@ -95,13 +105,26 @@ func (o *opener) open(sources []browser.Source, name string, known []string) {
 		o.Refresh()
 	}, func(answer []byte, failure *fault.Error) {
 		var summary query.Summary
+		if failure == nil {
+			if err := json.Unmarshal(answer, &summary); err != nil {
+				failure = fault.From(name, err)
+			}
+		}
+		found := summary.Alternatives
 		if failure != nil {
-			o.explain(w, failure)
-		} else if err := json.Unmarshal(answer, &summary); err != nil {
-			o.fail(fault.From(name, err))
-		} else {
-			if len(known) > len(summary.Alternatives) && slices.Contains(known, summary.Path) {
-				summary.Alternatives = known
+			found = failure.Choices
+		}
+		if len(found) > len(d.models) {
+			d.models = found
+		}
+		switch linked := o.page.LinkedPath(d.models); {
+		case isNew && linked != "" && linked != summary.Path:
+			o.open(d, linked, false)
+		case failure != nil:
+			o.explain(w, name, failure)
+		default:
+			if slices.Contains(d.models, summary.Path) {
+				summary.Alternatives = d.models
 			}
 			o.show(w, &summary)
 		}
@@ -114,11 +137,14 @@ func (o *opener) open(sources []browser.Source, name string, known []string) {
 }
 
 // explain shows a failure once the worker has said what the files are.
-func (o *opener) explain(w *worker, failure *fault.Error) {
-	request, _ := json.Marshal(query.Request[query.SurveyParams]{Meta: -1, Params: query.SurveyOf(w.sources[0].Paths(), failure)})
+func (o *opener) explain(w *worker, name string, failure *fault.Error) {
+	if o.current == nil || o.current.drop != w.drop { // else the picker has them
+		failure.Choices = slices.DeleteFunc(slices.Clone(w.drop.models), func(other string) bool { return other == name })
+	}
+	request, _ := json.Marshal(query.Request[query.SurveyParams]{Meta: -1, Params: query.SurveyOf(w.drop.source.Paths(), failure)})
 	w.Ask(query.Survey.Name, request, nil, func(answer []byte, _ *fault.Error) {
 		o.fail(failure)
-		o.failed = w.sources
+		o.failed = w.drop
 		_ = json.Unmarshal(answer, &o.page.Opening.Dropped) // without an answer, the failure stands alone
 	})
 }
@@ -137,15 +163,16 @@ func (o *opener) fail(failure *fault.Error) {
 }
 
 func (o *opener) show(w *worker, summary *query.Summary) {
+	isCompletion := o.current != nil && o.current.drop == w.drop && o.page.Model.Path == summary.Path
 	if o.current != nil {
 		o.current.Stop()
 	}
 	o.current, o.opening, o.failed = w, nil, nil
 	w.onDeath = func(err error) {
-		o.page.Opening = view.Opening{Failure: fault.From(summary.Name, err), Retry: func() { o.open(w.sources, summary.Path, summary.Alternatives) }}
+		o.page.Opening = view.Opening{Failure: fault.From(summary.Name, err), Retry: func() { o.open(w.drop, summary.Path, false) }}
 		o.Refresh()
 	}
-	o.page.Show(summary, w)
+	o.page.Show(summary, w, isCompletion)
 	o.Flush()
 	browser.Mark("tfloupe:ready")
 }

@@ -82,10 +82,21 @@ func (d *Document) dispatch(name string, event js.Value) (handled bool) {
 	for ; !element.IsNull(); element = closest(element.Get("parentElement"), "["+attribute+"]") {
 		if handler := d.frame.Handlers[element.Call("getAttribute", attribute).String()]; handler != nil && handler(e) {
 			d.Flush()
+			if name == "change" {
+				showRenderedChoice(target)
+			}
 			return true
 		}
 	}
 	return false
+}
+
+// showRenderedChoice takes back what the user chose in a drop-down list, unless the page has followed.
+// A version that is still opening, or fails to, must not be named over the one that is shown.
+func showRenderedChoice(list js.Value) {
+	if option := list.Call("querySelector", "option[selected]"); !option.IsNull() {
+		option.Set("selected", true)
+	}
 }
 
 func (d *Document) onClick(event js.Value) {
@@ -97,7 +108,7 @@ func (d *Document) onClick(event js.Value) {
 		// The model lives in this tab alone, so a link to a part of it never opens another.
 		if href := link.Call("getAttribute", "href").String(); strings.HasPrefix(href, "#") {
 			event.Call("preventDefault")
-			d.page.Go(view.ParseRoute(href))
+			d.page.Reveal(view.ParseRoute(href))
 			d.Flush()
 		}
 		return

@@ -70,6 +70,7 @@ func (s *Scope) nodeIndex(ctx context.Context) (*textindex.Index, error) {
 type NodeFilter struct {
 	Text     string // words in the name, op or device
 	Op       string // exactly this op; "" for any
+	RunBy    string // only what this signature runs; "" for all
 	OneBody  bool
 	Function string // of that body
 	Order    Order  // by "name", "op", "function", "shape" or "device"
@@ -123,6 +124,21 @@ func (s *Scope) filterNodes(ctx context.Context, filter NodeFilter) ([]int32, er
 			return filter.Op != "" && node.Op != filter.Op || filter.OneBody && body.FunctionName() != filter.Function
 		})
 	}
+	if filter.RunBy != "" {
+		signature := s.Meta.Signature(filter.RunBy)
+		if signature == nil {
+			return nil, missing(s, SignatureRef(filter.RunBy))
+		}
+		reach, err := s.reachOf(ctx, signature)
+		if err != nil {
+			return nil, err
+		}
+		runs := map[*graph.Node]bool{}
+		for at := range reach.Nodes(graph.Fed) {
+			runs[at.Node()] = true
+		}
+		shown = slices.DeleteFunc(shown, func(number int32) bool { _, node := all.at(int(number)); return !runs[node] })
+	}
 	if filter.Order.By == "" {
 		return shown, nil
 	}
@@ -160,7 +176,7 @@ func sortKey(body *graph.Body, node *graph.Node, column string) string {
 
 // listedShapes spells the first few shapes that the node itself stores.
 func listedShapes(node *graph.Node) string {
-	const maxShapes = 4
+	const maxShapes = 2
 	if node.Op == "Const" {
 		return node.Attr("value").Constant().Shape.String()
 	}
@@ -173,7 +189,7 @@ func listedShapes(node *graph.Node) string {
 	var spelled []string
 	for i, shape := range node.StoredShapes() {
 		if i == maxShapes {
-			return strings.Join(spelled, " ") + " …"
+			return strings.Join(spelled, " ") + " +" + plain.Number(len(node.StoredShapes())-i)
 		}
 		spelled = append(spelled, shape.String())
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // A BriefSignature has the first few ports of a signature.
@@ -28,10 +29,18 @@ type BriefPort struct {
 type BriefSignatures struct {
 	Signatures []BriefSignature
 	Internal   int
+	Examples   []BriefExample
+}
+
+// A BriefExample is an input whose strings are serialized records.
+type BriefExample struct {
+	Input    Ref
+	Class    string
+	Features int
 }
 
 // Brief lists the signatures for the Overview.
-var Brief = Define("brief signatures", func(_ context.Context, s *Scope, _ None) (BriefSignatures, error) {
+var Brief = Define("brief signatures", func(ctx context.Context, s *Scope, _ None) (BriefSignatures, error) {
 	const maxSignatures, maxPorts = 6, 6
 	public := s.Meta.PublicSignatures()
 	brief := BriefSignatures{Internal: len(s.Meta.Signatures) - len(public)}
@@ -50,9 +59,31 @@ var Brief = Define("brief signatures", func(_ context.Context, s *Scope, _ None)
 		add(KindInput, signature.Inputs)
 		add(KindOutput, signature.Outputs)
 		brief.Signatures = append(brief.Signatures, listed)
+		examples, err := s.examplesOf(ctx, signature)
+		if err != nil {
+			return brief, err
+		}
+		brief.Examples = append(brief.Examples, examples[:min(len(examples), maxPorts)]...)
 	}
 	return brief, nil
 })
+
+func (s *Scope) examplesOf(ctx context.Context, signature *savedmodel.Signature) (examples []BriefExample, _ error) {
+	// Following the inputs through the graph would only delay the first view of most models.
+	if !slices.ContainsFunc(signature.Inputs, func(port savedmodel.Port) bool { return port.DType == tensor.String }) {
+		return nil, nil
+	}
+	d, err := s.described(ctx, signature.Key)
+	if err != nil {
+		return nil, err
+	}
+	for i, input := range d.inputs {
+		if input.IsExample() {
+			examples = append(examples, BriefExample{Ref{KindInput, d.Inputs[i].Key, d.Key}, input.ExampleClass(), len(input.Features)})
+		}
+	}
+	return examples, nil
+}
 
 // An OpUse counts the nodes of one op.
 type OpUse struct {

@@ -28,7 +28,7 @@ func (r *recorder) Ask(name string, _ []byte, _ func(progress.Update), onAnswer 
 func TestIdleWorkWaitsUntilTheOtherAnswersAreOnScreen(t *testing.T) {
 	r := &recorder{answer: map[string]func([]byte, *fault.Error){}}
 	p := NewPage(r)
-	p.Show(&query.Summary{Main: -1}, r)
+	p.Show(&query.Summary{Main: -1}, r, false)
 	named := func(name string) *query.Query[int, int] { return &query.Query[int, int]{Name: name} }
 	render := func(wantSent ...string) {
 		t.Helper()

@@ -28,6 +28,8 @@ type Column struct {
 	SortBy string // "" if it does not sort
 	Class  string // of its cells: "num" aligns right, "wide-only" hides it on narrow screens
 
+	Fit string // names the CSS variable, "--Fit-width", that gets the width of its longest Exact cell
+
 	LargestFirst bool // on the first click
 }
 
@@ -54,7 +56,8 @@ type listState struct {
 	total        int
 	cursor       int // the row that the keyboard is on, or -1
 	selected     int // as of the last fresh answer
-	selection    query.Ref
+	selection    Target
+	letters      map[string]int // by Column.Fit; it only grows, so that scrolling keeps the columns still
 	reveal       int
 	following    bool // the cursor has moved to a row that is not selected yet
 	byKeyboard   bool // so was the last selection, which the next one replaces in the history
@@ -66,7 +69,7 @@ func (p *Page) list(id string) *listState {
 		*lists = map[string]*listState{}
 	}
 	if (*lists)[id] == nil {
-		(*lists)[id] = &listState{visible: 24, cursor: -1, selected: -1, reveal: -1}
+		(*lists)[id] = &listState{visible: 24, cursor: -1, selected: -1, reveal: -1, letters: map[string]int{}}
 	}
 	return (*lists)[id]
 }
@@ -127,11 +130,11 @@ func (v listView) row(position int) *Row {
 
 // follow keeps the cursor and the selection together, whichever of them moved.
 func (v listView) follow(selected int) {
-	state, selection := v.state, v.page.Selection()
+	state, selection := v.state, v.page.Target()
 	if row := v.row(state.cursor); state.following && row != nil {
 		if state.following = false; !row.Ref.IsZero() {
 			v.page.navigate(v.page.route.Select(row.Ref), state.byKeyboard)
-			state.byKeyboard, state.selection = true, row.Ref
+			state.byKeyboard, state.selection = true, v.page.Target()
 		}
 		return
 	}
@@ -163,12 +166,31 @@ func (v listView) render() g.Node {
 	for i := range rows {
 		rows[i] = v.renderRow(v.first + i)
 	}
-	return h.Div(p.Widget("list", v.ID, props), h.Class("list"), h.Role(role), h.TabIndex("0"),
+	return h.Div(p.Widget("list", v.ID, props), h.Class("list"), h.Role(role), h.TabIndex("0"), Style(v.fittedWidths()),
 		h.Aria("label", v.Label), h.Aria("rowcount", strconv.Itoa(state.total+1)),
 		g.If(v.row(state.cursor) != nil, h.Aria("activedescendant", v.rowID(state.cursor))),
 		p.On("keydown", v.onKey), p.On("click", v.onClick), p.On("dblclick", v.onDoubleClick),
 		h.Div(h.Class("list-head"), h.Role("row"), h.Aria("rowindex", "1"), g.Map(v.Columns, v.renderHead)),
 		h.Div(h.Class("list-body"), h.Div(h.Class("list-rows"), h.Role("rowgroup"), rows)))
+}
+
+// fittedWidths gives the columns of Exact cells their room, and adds it up in --fitted.
+func (v listView) fittedWidths() (style string) {
+	total := 0
+	for i, column := range v.Columns {
+		if column.Fit == "" {
+			continue
+		}
+		letters := v.state.letters[column.Fit]
+		for _, row := range v.rows {
+			if cell, isExact := row.Cells[min(i, len(row.Cells)-1)].(exact); isExact {
+				letters = max(letters, cell.letters)
+			}
+		}
+		v.state.letters[column.Fit], total = letters, total+ExactWidth(letters)
+		style += "--" + column.Fit + "-width:" + strconv.Itoa(ExactWidth(letters)) + "px;"
+	}
+	return style + "--fitted:" + strconv.Itoa(total) + "px"
 }
 
 func (v listView) rowID(position int) string { return v.ID + "-" + strconv.Itoa(position) }
@@ -224,8 +246,8 @@ func (v listView) onClick(e Event) bool {
 	if row.Toggle != nil && (onTwisty || row.Ref.IsZero()) {
 		row.Toggle()
 	} else if !row.Ref.IsZero() {
-		v.state.selection = row.Ref
 		v.page.Go(v.page.route.Select(row.Ref))
+		v.state.selection = v.page.Target()
 	}
 	return true
 }

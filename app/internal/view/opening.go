@@ -32,7 +32,7 @@ func (p *Page) notice() g.Node {
 	case o.Failure != nil:
 		opening = p.errorPage(o.Failure)
 	}
-	return g.Group{p.updateBanner(), opening, p.saveBanners()}
+	return g.Group{p.updateBanner(), p.linkBanner(), opening, p.saveBanners()}
 }
 
 func (p *Page) updateBanner() g.Node {
@@ -73,18 +73,18 @@ func (p *Page) choices() g.Node {
 
 func (p *Page) errorPage(failure *fault.Error) g.Node {
 	if failure.Kind == fault.Ambiguous {
-		return h.Div(h.Class("sheet"), h.H1(h.Role("alert"), Icon("info"), Text(failure.Headline())),
+		return h.Div(h.Class("start-page"), h.H1(h.Role("alert"), Icon("info"), Text(failure.Headline())),
 			Section("Choose one", nil, p.choices()))
 	}
 	var command g.Node
 	if failure.Command != "" {
 		command = h.Div(h.Class("command"), h.Code(Text(failure.Command)), p.CopyButton("the command", failure.Command))
 	}
-	return h.Div(h.Class("sheet"),
+	return h.Div(h.Class("start-page"),
 		h.Div(h.Role("alert"),
 			h.H1(Icon("error"), Text(failure.Headline())), g.If(failure.Detail != "", h.P(Text(failure.Detail))),
 			g.If(failure.Advice != "", Section("What to do", nil, h.P(Text(failure.Advice)), command))),
 		h.P(h.Class("buttons"), chooser("open-folder", "Open folder", h.Class("primary")), chooser("open-files", "Open files"),
 			h.Button(h.Type("button"), h.Data("example", ""), g.Text("Try an example")), p.retryButton(), Muted("or drop it anywhere on this page")),
-		g.If(len(failure.Choices) > 0, Section("Other models in it", nil, p.choices())), p.droppedFiles(failure))
+		g.If(len(failure.Choices) > 0, Section("Open another model of this folder", nil, p.choices())), p.droppedFiles(failure))
 }

@@ -43,6 +43,8 @@ type Page struct {
 
 	serial  int // counts the models that were shown
 	route   Route
+	link    Route // that is for another model than the one on screen; nil without one
+	reveals int   // counts the times that the user asked to see the selection
 	worker  Worker
 	asks    map[string]*ask
 	asked   []*ask // in this render
@@ -66,14 +68,14 @@ func NewPage(host Host) *Page {
 	return &Page{Host: host, locals: map[reflect.Type]any{}}
 }
 
-// Show replaces the model, and forgets all that the views knew about the last one.
-func (p *Page) Show(model *query.Summary, worker Worker) {
-	if p.Model != nil && p.Model.Path != model.Path {
-		p.Replace(Route{"tab": p.route["tab"]})
-	}
+// Show replaces the model, and forgets all that the views knew about the last one. A completion is
+// the same model with files that it lacked.
+func (p *Page) Show(model *query.Summary, worker Worker, isCompletion bool) {
+	last := p.Model
 	p.Model, p.worker, p.Opening, p.saves = model, worker, Opening{}, nil
 	p.serial, p.isIdle = p.serial+1, false
 	p.asks, p.locals, p.mounted = map[string]*ask{}, map[reflect.Type]any{}, map[string]Mounted{}
+	p.arriveAt(last, isCompletion)
 }
 
 // Mount notes that the worker has been given files for a slot.

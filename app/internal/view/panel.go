@@ -14,7 +14,7 @@ import (
 type panelState struct {
 	closed     bool      // until the selection changes
 	closedOver query.Ref // the selection then
-	raised     bool      // on a narrow screen, where it is a sheet
+	raised     bool      // on a narrow screen, where it lies at the bottom
 }
 
 // Resizer is the draggable edge of a pane whose size is the CSS variable of that name, in

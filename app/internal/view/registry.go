@@ -19,6 +19,8 @@ type Tab struct {
 	Status    func(*Page) string  // for the status line; may be nil
 	Badge     func(*Page) g.Node  // after its title, on every render; may be nil
 	Filter    func(*Page, string) // lists everything that a search found; may be nil
+
+	FilterKeys []string // of the route, which would narrow that list
 }
 
 // A Key tells the user of a shortcut. Keys that do the same are parted by spaces.

@@ -65,16 +65,22 @@ func (r Route) Href() g.Node { return h.Href(r.String()) }
 // Route is the current route.
 func (p *Page) Route() Route { return p.route }
 
-// SetRoute follows a change of the URL.
-func (p *Page) SetRoute(route Route) { p.route = route }
-
 // Go moves to a route, which Back undoes.
 func (p *Page) Go(route Route) { p.navigate(route, false) }
+
+// Reveal is Go that also brings the selection back into view if it is selected already.
+func (p *Page) Reveal(route Route) {
+	p.reveals++
+	p.Go(route)
+}
 
 // Replace moves to a route without a new entry in the history.
 func (p *Page) Replace(route Route) { p.navigate(route, true) }
 
 func (p *Page) navigate(route Route, replace bool) {
+	if p.Model != nil {
+		route = route.With(modelKey, addressOf(p.Model))
+	}
 	if fragment := route.String(); fragment != p.route.String() {
 		p.route = route
 		p.SetFragment(fragment, replace)
@@ -85,6 +91,29 @@ func (p *Page) navigate(route Route, replace bool) {
 // Selection is what the details panel shows.
 func (p *Page) Selection() query.Ref {
 	return query.Ref{Kind: query.Kind(p.route["kind"]), Name: p.route["name"], In: p.route["in"]}
+}
+
+// A Target is a selection to bring into view. It changes with each Reveal.
+type Target struct {
+	query.Ref
+	reveals int
+}
+
+// Target is the current one.
+func (p *Page) Target() Target { return Target{p.Selection(), p.reveals} }
+
+// An Addressed is a field's text that also lives in the route.
+type Addressed struct {
+	Text   string
+	synced string
+}
+
+// Sync makes the text and a key of the route alike, whichever of them changed.
+func (a *Addressed) Sync(p *Page, key string) {
+	if a.Text != a.synced {
+		p.Replace(p.route.With(key, a.Text))
+	}
+	a.Text, a.synced = p.route[key], p.route[key]
 }
 
 // To is the route that selects something: on this tab if it can show it, else on its own.

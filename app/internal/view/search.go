@@ -105,7 +105,7 @@ func (p *Page) searchOptions(group query.HitGroup, typed string) []searchOption 
 	var options []searchOption
 	for _, hit := range group.Hits {
 		content := g.Group{Found(hit.Name, typed), h.Span(h.Class("muted"), Found(hit.Detail, typed))}
-		options = append(options, searchOption{content, func() { p.Go(p.To(hit.Ref)) }})
+		options = append(options, searchOption{content, func() { p.Reveal(p.To(hit.Ref)) }})
 	}
 	if tab := findTab(group.Tab); group.Total > len(group.Hits) && tab != nil && tab.Filter != nil {
 		content := h.Span(h.Class("accent"), g.Text("List all "+plain.Number(group.Total)+" in "+tab.Title))
@@ -116,6 +116,10 @@ func (p *Page) searchOptions(group query.HitGroup, typed string) []searchOption 
 
 // ListIn goes to a tab that has a Filter, with everything listed that a search found.
 func (p *Page) ListIn(tab, typed string) {
+	route := p.route.Tab(tab)
+	for _, key := range findTab(tab).FilterKeys {
+		route = route.With(key, "")
+	}
+	p.Go(route)
 	findTab(tab).Filter(p, typed)
-	p.Go(p.route.Tab(tab))
 }

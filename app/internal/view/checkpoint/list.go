@@ -27,7 +27,7 @@ func renderList(p *view.Page, keys view.Result[query.KeyList]) g.Node {
 		Enter: func(query.Ref) { values.Focus(p) },
 		Columns: []view.Column{
 			{Title: "Key", SortBy: "key"}, {Title: "Variable", SortBy: "variable", Class: "keys-variable"},
-			{Title: "Dtype", SortBy: "dtype", Class: "keys-dtype"}, {Title: "Shape", SortBy: "shape"},
+			{Title: "Dtype", SortBy: "dtype", Class: "keys-dtype", Fit: "dtype"}, {Title: "Shape", SortBy: "shape", Fit: "shape"},
 			{Title: "Role", SortBy: "role", Class: "keys-role"}, {Title: "Bytes", SortBy: "bytes", Class: "num", LargestFirst: true},
 			{Title: "Size", Class: "keys-bar"},
 		},
@@ -47,7 +47,7 @@ func renderList(p *view.Page, keys view.Result[query.KeyList]) g.Node {
 func renderRow(s *state, key query.KeyRow, maxBytes int64) view.Row {
 	row := view.Row{Ref: key.Ref, Depth: key.Depth}
 	name, role := view.Found(key.Label, s.filter.Text), roleWords[key.Role]
-	variable, shape := view.Found(key.Variable, s.filter.Text), view.Name(key.Shape)
+	variable, shape := view.Found(key.Variable, s.filter.Text), view.Exact(key.Shape)
 	switch {
 	case key.Tensors > 0:
 		row.Ref, row.Expanded, row.Toggle = query.Ref{}, key.Open, func() { s.folds[key.Ref] = !key.Open }
@@ -70,7 +70,7 @@ func renderRow(s *state, key query.KeyRow, maxBytes int64) view.Row {
 	}
 	share := float64(key.Bytes) / float64(max(1, maxBytes))
 	row.Cells = []g.Node{
-		name, variable, view.Name(key.DType), shape, view.Muted(role), g.Text(plain.Number(key.Bytes)),
+		name, variable, view.Exact(key.DType), shape, view.Muted(role), g.Text(plain.Number(key.Bytes)),
 		swatch(key.Role, view.Style(fmt.Sprintf("width:%.1f%%", 100*share))),
 	}
 	return row

@@ -1,4 +1,4 @@
-// Package compare is the tab that sets the open model against a second one.
+// Package compare is the tab that compares the open model with a second one.
 package compare
 
 import (
@@ -151,8 +151,8 @@ func (s *state) list(p *view.Page) view.List {
 	return view.List{
 		ID: listID, Label: "Differences", Tree: true, Nothing: "Nothing matches.",
 		Columns: []view.Column{
-			{Title: "Name"}, {Title: "Change"}, {Title: "A · " + plain.Text(names[0]), Class: "wide-only"},
-			{Title: "B · " + plain.Text(names[1]), Class: "wide-only"}, {Title: "Detail", Class: "wide-only muted"},
+			{Title: "Name"}, {Title: "Change"}, {Title: "A · " + plain.Text(names[0]), Class: "wide-only", Fit: "a"},
+			{Title: "B · " + plain.Text(names[1]), Class: "wide-only", Fit: "b"}, {Title: "Detail", Class: "wide-only muted"},
 		},
 	}
 }
@@ -184,7 +184,7 @@ func side(text, other string, severity diff.Severity) g.Node {
 	case !strings.Contains(text, "["):
 		return h.Span(g.If(text == diff.Absent || severity == diff.Same, h.Class("muted")), view.Text(text))
 	case severity == diff.Same:
-		return h.Span(h.Class("name muted"), h.Title(text), g.Text(text))
+		return view.ExactAs(text, view.Muted(text))
 	}
 	words, others := strings.SplitAfter(text, " "), strings.SplitAfter(other, " ")
 	var parts g.Group
@@ -197,5 +197,5 @@ func side(text, other string, severity diff.Severity) g.Node {
 		before, after, _ := strings.Cut(word, core)
 		parts = append(parts, g.Text(before), h.Mark(g.Text(core)), g.Text(after))
 	}
-	return h.Span(h.Class("name"), h.Title(text), parts)
+	return view.ExactAs(text, parts)
 }

@@ -18,9 +18,10 @@ import (
 type Page struct {
 	*view.Page
 	Copied string
+	Wanted string            // the path that the page last asked to open
 	Saved  map[string][]byte // by file name
 
-	session     query.Session
+	session     *query.Session
 	fsys        fs.FS
 	pending     []func(context.Context)
 	dirty       bool
@@ -31,12 +32,18 @@ type Page struct {
 func Open(ctx context.Context, fsys fs.FS, path string) (*Page, error) {
 	p := &Page{fsys: fsys, Saved: map[string][]byte{}, preferences: map[string]string{}}
 	p.Page = view.NewPage(host{p})
-	summary, err := query.Open.Answer(ctx, p.Scope(), path)
-	if err != nil {
-		return nil, err
+	return p, p.Load(ctx, path)
+}
+
+// Load shows another model of the same files.
+func (p *Page) Load(ctx context.Context, path string) error {
+	session := &query.Session{}
+	summary, err := query.Open.Answer(ctx, session.Scope(p.files, -1), path)
+	if err == nil {
+		p.session = session
+		p.Show(&summary, host{p}, false)
 	}
-	p.Show(&summary, host{p})
-	return p, nil
+	return err
 }
 
 func (p *Page) files(string) (fs.FS, core.Opener) { return p.fsys, core.Opener{} }
@@ -67,7 +74,7 @@ func (h host) Refresh()                         { h.p.dirty = true }
 func (h host) SetFragment(string, bool)         {}
 func (h host) Step(int)                         {}
 func (h host) Focus(string)                     {}
-func (h host) OpenPath(string)                  {}
+func (h host) OpenPath(path string)             { h.p.Wanted = path }
 func (h host) Copy(text string)                 { h.p.Copied = text }
 func (h host) Preference(name string) string    { return h.p.preferences[name] }
 func (h host) SetPreference(name, value string) { h.p.preferences[name] = value }

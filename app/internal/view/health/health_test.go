@@ -42,7 +42,7 @@ func TestTargetFinding(t *testing.T) {
 		t.Errorf("the warnings are: %s", text)
 	}
 	p.Send("main", "Target TensorFlow", "change", view.Event{Value: "0"})
-	if route := p.Route().String(); route != "#tab=health" {
+	if route := p.Route().With("model", "").String(); route != "#tab=health" {
 		t.Errorf("without a target the route is %s", route)
 	}
 }

@@ -39,7 +39,7 @@ func nodeHeading(p *view.Page, ref query.Ref) view.Heading {
 func functionHeading(p *view.Page, ref query.Ref) view.Heading {
 	heading := view.Heading{Label: "Function", Name: ref.Name}
 	if details := view.Ask(p, query.FunctionDetails, ref); details.Ready {
-		list := p.Route().With("tab", "nodes", "within", ref.Name, "op", "")
+		list := unfiltered(p).With("within", ref.Name)
 		heading.Under = h.Div(h.A(list.Href(), g.Text("List its "+plain.Count(details.Value.Nodes, "node"))))
 	}
 	return heading
@@ -127,6 +127,6 @@ func variablesRead(p *view.Page) g.Node {
 	}
 	return view.Section("Variables read", view.Muted(plain.Number(variables.Total)),
 		h.Ul(h.Class("pairs"), g.Map(variables.Items, func(variable query.VariableRow) g.Node {
-			return h.Li(p.Link(variable.Ref, variable.Name), h.Span(h.Class("muted num"), view.Mono(variable.Shape)))
+			return h.Li(p.Link(variable.Ref, variable.Name), h.Span(h.Class("muted"), view.Exact(variable.Shape)))
 		})), view.More(variables.Total, len(variables.Items), "variable"))
 }

@@ -18,20 +18,32 @@ func init() {
 		ID: "nodes", Title: "Nodes", Number: 4, HomeOf: []query.Kind{query.KindNode, query.KindFunction},
 		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Node"}, {Keys: "Enter", Does: "Show in graph"}, {Keys: "C", Does: "Copy name"}},
 		Render: render, Status: status,
-		Filter: func(p *view.Page, typed string) { *view.Local[state](p) = state{typed: typed} },
+		FilterKeys: filterKeys,
+		Filter:     func(p *view.Page, typed string) { p.Replace(p.Route().With("filter", typed)) },
 	})
 }
 
 type state struct {
-	typed  string
+	typed  view.Addressed
 	order  query.Order
 	filter query.NodeFilter // as last shown
 	shown  int
 }
 
+var filterKeys = []string{"filter", "op", "within", "runby"}
+
+// unfiltered is the route to the whole list, from which a link to a part of it starts.
+func unfiltered(p *view.Page) view.Route {
+	route := p.Route().Tab("nodes")
+	for _, key := range filterKeys {
+		route[key] = ""
+	}
+	return route
+}
+
 // WithOp is the route to the list of the nodes that have an op.
 func WithOp(p *view.Page, op string) view.Route {
-	return p.Route().With("tab", "nodes", "op", op, "within", "")
+	return unfiltered(p).With("op", op)
 }
 
 // topLevel stands in the URL for the nodes outside all functions. No function can have that name.
@@ -39,7 +51,8 @@ const topLevel = "/"
 
 func currentFilter(p *view.Page) query.NodeFilter {
 	s, within := view.Local[state](p), p.Route()["within"]
-	filter := query.NodeFilter{Text: s.typed, Op: p.Route()["op"], OneBody: within != "", Order: s.order}
+	s.typed.Sync(p, "filter")
+	filter := query.NodeFilter{Text: s.typed.Text, Op: p.Route()["op"], RunBy: p.Route()["runby"], OneBody: within != "", Order: s.order}
 	if within != topLevel {
 		filter.Function = within
 	}
@@ -62,15 +75,15 @@ func render(p *view.Page) g.Node {
 		Enter: func(query.Ref) { p.Go(p.Route().Tab("graph")) },
 		Columns: []view.Column{
 			{Title: "Name", SortBy: "name"}, {Title: "Op", SortBy: "op"}, {Title: "Function", SortBy: "function", Class: "wide-only muted"},
-			{Title: "Stored shape", SortBy: "shape", Class: "wide-only"}, {Title: "Device", SortBy: "device", Class: "wide-only muted"},
+			{Title: "Stored shape", SortBy: "shape", Class: "wide-only", Fit: "shape"}, {Title: "Device", SortBy: "device", Class: "wide-only muted"},
 		},
 	}
 	return g.Group{
 		toolbar(p, s, filter, view.Pending(p, rows)),
 		view.RenderList(p, list, rows.Value, rows.Fresh, func(node query.NodeRow) view.Row {
 			return view.Row{Ref: node.Ref, Cells: []g.Node{
-				view.Found(node.Ref.Name, s.typed), g.Group{view.OpMark(node.Category), view.Found(node.Op, s.typed)},
-				view.Name(node.Ref.In), view.Name(node.Shapes), view.Found(node.Device, s.typed),
+				view.Found(node.Ref.Name, filter.Text), g.Group{view.OpMark(node.Category), view.Found(node.Op, filter.Text)},
+				view.Name(node.Ref.In), view.Exact(node.Shapes), view.Found(node.Device, filter.Text),
 			}}
 		}),
 		g.Iff(p.Selection().Kind == query.KindNode, func() g.Node { return values.Area(p) }),
@@ -89,8 +102,8 @@ func toolbar(p *view.Page, s *state, filter query.NodeFilter, pending g.Node) g.
 		choices := []view.Choice{{Label: "Everywhere"}, {Value: topLevel, Label: "Top level"}}
 		places = p.Segments("Where", p.Route()["within"], choices, func(within string) { p.Go(p.Route().With("within", within)) })
 	}
-	return view.Toolbar(p.Filter("Filter names, ops and devices", &s.typed, listID), places,
-		remove("within", "Function", filter.Function), remove("op", "Op", filter.Op), view.Spacer(), pending)
+	return view.Toolbar(p.Filter("Filter names, ops and devices", &s.typed.Text, listID), places,
+		remove("within", "Function", filter.Function), remove("op", "Op", filter.Op), remove("runby", "Run by", filter.RunBy), view.Spacer(), pending)
 }
 
 func status(p *view.Page) string {

@@ -19,7 +19,7 @@ func init() {
 		Render: render, Status: func(p *view.Page) string { return view.Local[state](p).status },
 		Filter: func(p *view.Page, typed string) {
 			s := view.Local[state](p)
-			s.wanted, s.revealed = query.ObjectFilter{Text: typed}, p.Selection()
+			s.wanted, s.revealed = query.ObjectFilter{Text: typed}, p.Target()
 		},
 	})
 	view.Describe(query.KindObject, heading)
@@ -30,7 +30,7 @@ type state struct {
 	wanted, shown query.ObjectFilter
 	folds         query.Folds
 	unfiltered    query.Folds // to come back to when the filter is cleared
-	revealed      query.Ref   // the last selection that the tree opened for
+	revealed      view.Target // the last selection that the tree opened for
 	status        string
 }
 
@@ -49,14 +49,14 @@ func (s *state) applyFilter(p *view.Page) {
 		s.unfiltered = s.folds
 	}
 	if s.shown, s.folds = s.wanted, (query.Folds{}); s.shown == (query.ObjectFilter{}) {
-		s.folds, s.revealed = s.unfiltered, query.Ref{}
+		s.folds, s.revealed = s.unfiltered, view.Target{}
 	}
 	p.ScrollToTop(listID)
 }
 
 // reveal brings a new selection into the tree, and reports whether it needs to ask again.
 func (s *state) reveal(p *view.Page, list query.ObjectList) bool {
-	if s.revealed == p.Selection() {
+	if s.revealed == p.Target() {
 		return false
 	}
 	isFilteredOut := list.Selected < 0 && len(list.Closed) == 0 && p.Selection().Kind == query.KindObject && s.shown != (query.ObjectFilter{})
@@ -67,7 +67,7 @@ func (s *state) reveal(p *view.Page, list query.ObjectList) bool {
 	for _, place := range list.Closed {
 		s.setOpen(place, true)
 	}
-	s.revealed = p.Selection()
+	s.revealed = p.Target()
 	return len(list.Closed) > 0
 }
 

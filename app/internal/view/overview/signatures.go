@@ -21,11 +21,26 @@ func signatures(p *view.Page) g.Node {
 		count += ", and " + plain.Number(brief.Value.Internal) + " internal"
 	}
 	head := func(class, title string) g.Node { return h.Th(h.Class(class), g.Text(title)) }
+	shapeLetters, dtypeLetters := 0, 0
+	for _, signature := range brief.Value.Signatures {
+		for _, port := range signature.Ports {
+			shapeLetters, dtypeLetters = max(shapeLetters, len(port.Shape)), max(dtypeLetters, len(port.DType))
+		}
+	}
+	fitted := func(title string, letters int) g.Node {
+		const fewest, most, padding = 8, 30, 16 // past the most, the cells wrap
+		return h.Th(view.Style("width:"+strconv.Itoa(view.ExactWidth(min(max(letters, fewest), most))+padding)+"px"), g.Text(title))
+	}
 	return view.Section("Signatures", view.Muted(count), h.Class("wide"), view.Pending(p, brief),
 		h.Table(h.Class("brief"),
 			h.THead(h.Tr(head("signature", "Signature"), h.Th(h.Class("side"), h.Span(h.Class("unseen"), g.Text("Direction"))),
-				head("key", "Key"), head("dtype", "Dtype"), head("shape", "Shape"), head("tensor", "Tensor name"))),
+				head("key", "Key"), fitted("Dtype", dtypeLetters), fitted("Shape", shapeLetters), head("tensor", "Tensor name"))),
 			g.Map(brief.Value.Signatures, func(signature query.BriefSignature) g.Node { return signatureRows(p, signature) })),
+		g.Map(brief.Value.Examples, func(example query.BriefExample) g.Node {
+			return h.P(h.Class("note"), view.Icon("info"), h.Span(
+				h.A(p.Route().Tab("signatures").Select(example.Input).Href(), view.Mono(example.Input.Name)),
+				view.Text(" of "+example.Input.In+" takes serialized "+example.Class+" records, with "+plain.Count(example.Features, "feature")+".")))
+		}),
 		g.If(brief.Ready, view.More(len(meta.Signatures), len(brief.Value.Signatures), "signature")))
 }
 
@@ -37,7 +52,7 @@ func signatureRows(p *view.Page, signature query.BriefSignature) g.Node {
 		side := map[query.Kind]string{query.KindInput: "in", query.KindOutput: "out"}[port.Ref.Kind]
 		rows = append(rows, h.Tr(g.If(port.Ref == p.Selection(), h.Class("selected")),
 			h.Td(h.Class("side muted"), g.Text(side)), h.Td(h.Class("key"), p.Link(port.Ref, port.Ref.Name)),
-			h.Td(h.Class("dtype"), view.Name(port.DType)), h.Td(h.Class("shape"), view.Name(port.Shape)),
+			h.Td(h.Class("dtype"), view.Exact(port.DType)), h.Td(h.Class("shape"), view.Exact(port.Shape)),
 			h.Td(h.Class("tensor"), p.Copyable("the tensor name", port.Tensor))))
 	}
 	if left := signature.PortCount - len(signature.Ports); left > 0 {

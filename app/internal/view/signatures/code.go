@@ -64,7 +64,7 @@ func callingCode(p *view.Page, s *state, control g.Node) g.Node {
 	} else if result.Ready {
 		body = listing(p, program)
 	}
-	return view.Section("Calling code", view.Muted("complete, with stand-in values; unknown sizes are 1"), h.Div(h.Class("code"),
+	return view.Section("Calling code", view.Muted("with example values; unknown sizes are 1"), h.Div(h.Class("code"),
 		h.Div(h.Class("code-tools"), picker, view.Spacer(), control, g.If(languages[kind].loadsPath, path), actions), body))
 }
 

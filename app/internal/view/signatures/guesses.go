@@ -17,7 +17,7 @@ func init() { view.Add(view.OverviewCards, 10, likelyEnds) }
 
 var guessColumns = []view.Column{
 	{Title: "Rank", Class: "side muted"}, {Title: "Op name · converters, C, Go, Java", Class: "key"}, {Title: "Op", Class: "wide-only"},
-	{Title: "Why", Class: "tensor muted"}, {Title: "Dtype", Class: "dtype"}, {Title: "Shape", Class: "shape"},
+	{Title: "Why", Class: "tensor muted"}, dtypeColumn, shapeColumn,
 }
 
 func guessed(p *view.Page, s *state) g.Node {
@@ -43,11 +43,11 @@ func guessList(p *view.Page, title, nothing string, guesses []flow.Guess) g.Node
 	list := view.List{ID: "guessed-" + title, Label: title, Columns: guessColumns, Nothing: nothing, Enter: showInGraph(p)}
 	selected := slices.IndexFunc(guesses, func(guess flow.Guess) bool { return query.NodeRef("", guess.Node) == p.Selection() })
 	positions := query.RowsIn(p.Window(list.ID), len(guesses), selected, func(position int) int { return position })
-	return view.Section(title, view.Muted("guessed, the likeliest first"), table(p, "guesses", list, positions, true, func(position int) view.Row {
+	return view.Section(title, view.Muted("guessed, the most likely first"), table(p, "guesses", list, positions, true, func(position int) view.Row {
 		guess := guesses[position]
 		return view.Row{Ref: query.NodeRef("", guess.Node), Cells: []g.Node{
 			g.Text(strconv.Itoa(position + 1)), g.Group{copyable(p, "the op name", guess.Node, ""), g.If(guess.Likely, view.Tag("likely"))}, view.Name(guess.Op),
-			h.Span(h.Class("stop-text"), h.Title(guess.Reason), view.Text(guess.Reason)), view.Name(guessedType(guess)), view.Name(guess.Shape.String()),
+			h.Span(h.Class("stop-text"), h.Title(guess.Reason), view.Text(guess.Reason)), view.Exact(guessedType(guess)), view.Exact(guess.Shape.String()),
 		}}
 	}))
 }
@@ -72,7 +72,7 @@ func likelyEnds(p *view.Page) g.Node {
 			if guess.Likely || i == 0 && side == "out" {
 				rows = append(rows, h.Li(h.Span(h.Class("side muted"), g.Text(side)),
 					h.Span(h.Class("grow copyable"), p.Link(query.NodeRef("", guess.Node), guess.Node), p.CopyButton("the op name", guess.Node)),
-					view.Name(guessedType(guess)+" "+guess.Shape.String())))
+					view.Exact(guessedType(guess)+" "+guess.Shape.String())))
 			}
 		}
 	}

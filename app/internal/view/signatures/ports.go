@@ -13,10 +13,15 @@ import (
 
 const portsID = "ports"
 
+var (
+	dtypeColumn = view.Column{Title: "Dtype", Class: "dtype", Fit: "dtype"}
+	shapeColumn = view.Column{Title: "Shape", Class: "shape", Fit: "shape"}
+)
+
 var portColumns = []view.Column{
 	{Title: "Side", Class: "side muted"}, {Title: "Key · Python, Serving", Class: "key"},
-	{Title: "Tensor name · tf.Session, converters", Class: "tensor"}, {Title: "Op name · C, Go, Java", Class: "wide-only"},
-	{Title: "Index", Class: "wide-only"}, {Title: "Dtype", Class: "dtype"}, {Title: "Shape", Class: "shape"},
+	{Title: "Tensor name · tf.Session, converters", Class: "tensor"}, {Title: "Op name · C, Go, Java", Class: "roomy-only"},
+	{Title: "Index", Class: "wide-only"}, dtypeColumn, shapeColumn,
 }
 
 var sides = map[query.Kind]string{query.KindInput: "in", query.KindOutput: "out"}
@@ -51,13 +56,13 @@ func portRow(p *view.Page, row query.SignatureRow, typed string) view.Row {
 	if row.Component != "" {
 		side, key = "", h.Span(h.Class("component"), view.Name(row.Component))
 	}
-	index := g.Group{view.Name(row.Index)}
+	index := g.Group{view.Exact(row.Index)}
 	if row.Misordered {
 		index = append(index, h.Span(h.Role("img"), h.Aria("label", "not its position"), h.Title("Not its position"), view.Icon("warning")))
 	}
 	return view.Row{Ref: row.Ref, Cells: []g.Node{
 		g.Text(side), key, copyable(p, "the tensor name", row.Tensor, typed), copyable(p, "the op name", row.Op, ""),
-		index, view.Found(row.DType, typed), view.Name(row.Shape),
+		index, view.Exact(row.DType), view.Exact(row.Shape),
 	}}
 }
 
@@ -90,7 +95,7 @@ func portNotes(facts query.SignatureFacts) g.Node {
 
 var featureColumns = []view.Column{
 	{Title: "Feature", Class: "key"}, {Title: "Kind", Class: "wide-only"}, {Title: "Default", Class: "tensor"},
-	{Title: "Dtype", Class: "dtype"}, {Title: "Shape", Class: "shape"},
+	dtypeColumn, shapeColumn,
 }
 
 var layouts = map[call.Layout]string{
@@ -107,7 +112,7 @@ func features(p *view.Page, id string, input query.Ref) g.Node {
 	beside := g.Group{h.Strong(view.Name(input.Name)), h.Span(h.Class("muted wide-only"), g.Text("read by")), h.Span(h.Class("wide-only"), p.Link(found.Parser, found.Parser.Name))}
 	return view.Section(found.Class+" features in", beside, table(p, "features", list, found.Rows, result.Fresh, func(feature call.Feature) view.Row {
 		name := g.Group{copyable(p, "the feature's name", feature.Name, ""), g.If(feature.InList, view.Tag("feature list")), g.If(feature.Image, view.Tag("image"))}
-		return view.Row{Cells: []g.Node{name, g.Text(layouts[feature.Layout]), featureDefault(feature), view.Name(feature.DType.String()), view.Name(feature.Shape.String())}}
+		return view.Row{Cells: []g.Node{name, g.Text(layouts[feature.Layout]), featureDefault(feature), view.Exact(feature.DType.String()), view.Exact(feature.Shape.String())}}
 	}))
 }
 

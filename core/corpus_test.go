@@ -92,7 +92,10 @@ func compareJSON(t *testing.T, at string, got, want any, slack float64) {
 	switch want := want.(type) {
 	case map[string]any:
 		record, _ := got.(map[string]any)
-		delete(record, "problem") // our own addition
+		delete(record, "problem") // our own additions
+		if _, isTensor := want["head"]; isTensor {
+			delete(record, "name")
+		}
 		if record == nil || len(record) != len(want) {
 			t.Fatalf("%s: got %.300v, want %d fields", at, fmt.Sprint(got), len(want))
 		}

@@ -19,7 +19,7 @@ type Description struct {
 
 // Describe looks at the start of a file, to show what a folder holds that did not open. It is for this module only.
 func (o Opener) Describe(ctx context.Context, fsys fs.FS, name string) Description {
-	finder := find.New(ctx, fsys, o.withDefaults().findOptions())
-	defer finder.Files.Close()
-	return Description(finder.Describe(name))
+	source := o.newSource(ctx, fsys)
+	defer source.Close()
+	return Description(find.Describe(source, name))
 }

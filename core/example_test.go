@@ -55,5 +55,5 @@ func Example() {
 	// image float32 [-1, 16, 16, 3] serving_default_image:0
 	// Placeholder [-1, 16, 16, 3] 5 functions
 	// stem/kernel variables/0/.ATTRIBUTES/VARIABLE_VALUE 432 bytes
-	// object 0 of model is no variable: its kind is "object"
+	// object 0 of keras_cnn/model is no variable: its kind is "object"
 }

@@ -129,7 +129,6 @@ func TestNamesWhatDoesNotOpen(t *testing.T) {
 	for _, test := range []struct{ name, content, want string }{
 		{"m.pb", "\x08\x07\x12\x07pytorch\x3a\x0a\x0a\x08\x0a\x01x\x22\x03Abs", "an ONNX model"},
 		{"model.json", `{"format": "graph-model", "modelTopology": {}}`, "a TensorFlow.js model"},
-		{"m.safetensors", "\x08\x00\x00\x00\x00\x00\x00\x00{\"a\":{}}", "a safetensors file"},
 		{"m.pt", tree{"m/data.pkl": "x", "m/version": "3"}.zip(zip.Store), "a PyTorch file"},
 		{"m.pth", "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.", "a PyTorch file"},
 		{"m.keras", read(t, trouble+"other_formats/classifier.keras"), "a Keras 3 model"},

@@ -1,38 +1,44 @@
-// Package core opens TensorFlow's SavedModels, graphs and checkpoints without TensorFlow.
+// Package core opens TensorFlow's models and their relatives without TensorFlow.
 //
 // Opening reads only structure. Attributes and tensor values stay in the files until they are
 // asked for, so a Model must be closed, and its files must not change while it is open.
-//
-// A name that is documented as being "for this module only", here or in a package below, may
-// change in any release. All others keep working; see docs/api.md.
+// docs/api.md says what later releases keep.
 package core
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
-	"github.com/tfloupe/tfloupe/core/internal/files"
-	"github.com/tfloupe/tfloupe/core/internal/find"
+	"github.com/tfloupe/tfloupe/core/internal/format"
+	"github.com/tfloupe/tfloupe/core/internal/formats/tensorflow"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // Format is the kind of file that a Model was opened from.
 type Format string
 
-// The formats.
+// TensorFlow's own formats. docs/formats.md lists the others.
 const (
-	SavedModel Format = "saved_model"
-	MetaGraph  Format = "meta_graph"
-	GraphDef   Format = "graph_def"
-	Checkpoint Format = "checkpoint"
+	SavedModel Format = tensorflow.SavedModel
+	MetaGraph  Format = tensorflow.MetaGraph
+	GraphDef   Format = tensorflow.GraphDef
+	Checkpoint Format = tensorflow.Checkpoint
 )
+
+// IsTensorFlow reports whether the format is one of the four above, or is not set.
+func (f Format) IsTensorFlow() bool {
+	return f == SavedModel || f == MetaGraph || f == GraphDef || f == Checkpoint || f == ""
+}
+
+type handle = format.Handle
 
 // A Model is safe for concurrent use. Callers must not change its fields.
 type Model struct {
@@ -40,63 +46,69 @@ type Model struct {
 	Path         string // that opens this very model again
 	Format       Format
 	IsText       bool                    // its graph is stored as a text protobuf
-	MetaGraphs   []*savedmodel.MetaGraph // in stored order; none for a lone checkpoint
-	Checkpoint   *checkpoint.Checkpoint  // nil without one
+	MetaGraphs   []*savedmodel.MetaGraph // in stored order; none without a graph
+	Checkpoint   *checkpoint.Checkpoint  // nil without a TensorFlow checkpoint
 	Files        []File                  // the main file first
 	Problems     []*fault.Error          // the parts that could not be read
 	Alternatives []string                // the paths of all versions, steps or models that were found, if several
 
-	finder *find.Finder
-	files  *files.Set // the parts of the model, wherever they lie
-	extras extras
+	About About
+	Store *weights.Store // the files that hold tensors under keys, such as the Checkpoint's; nil without any
+
+	handle
+	source *format.Source
 }
 
-// A File belongs to a model.
-type File struct {
-	Path string
-	Size int64
-	Role FileRole
-}
-
-// FileRole says what a File is for. Later releases may add roles.
-type FileRole string
+// These describe a model of any format.
+type (
+	// A File belongs to a model: it has a Path, a Size and a Role.
+	File = format.File
+	// FileRole says what a File is for. Later releases may add roles.
+	FileRole = format.FileRole
+	// About is how people speak of a model: its format's Title, a Headline, its Writer, and Sections of facts.
+	About = format.About
+	// A Section is a Title with some Facts.
+	Section = format.Section
+	// A Fact is a Label with a Text.
+	Fact = format.Fact
+)
 
 // The roles of a File.
 const (
-	FileGraph    FileRole = "graph"
-	FileIndex    FileRole = "index"
-	FileData     FileRole = "data"
-	FileAsset    FileRole = "asset"
-	FileMetadata FileRole = "metadata"
+	FileGraph    = format.FileGraph
+	FileIndex    = format.FileIndex
+	FileData     = format.FileData
+	FileAsset    = format.FileAsset
+	FileMetadata = format.FileMetadata
 )
 
 // Close closes the model's files.
-func (m *Model) Close() error {
-	err := errors.Join(m.files.Close(), m.finder.Files.Close())
-	if m.Checkpoint != nil {
-		err = errors.Join(err, m.Checkpoint.Close())
-	}
-	return err
-}
+func (m *Model) Close() error { return m.source.Close() }
 
 // Main returns the meta graph that is tagged just "serve", else the first that has that tag,
-// else the first. It is nil for a lone checkpoint.
-func (m *Model) Main() *savedmodel.MetaGraph {
-	var main *savedmodel.MetaGraph
-	for _, candidate := range m.MetaGraphs {
-		if candidate.HasTags([]string{"serve"}) {
-			return candidate
-		}
-		if main == nil || slices.Contains(candidate.Tags, "serve") && !slices.Contains(main.Tags, "serve") {
-			main = candidate
-		}
+// else the first. It is nil for a model without a graph.
+func (m *Model) Main() *savedmodel.MetaGraph { return savedmodel.Main(m.MetaGraphs) }
+
+// Weights lists every stored tensor, the graph's constants too. It reads none of their values,
+// is worked out once, and fails only if ctx ends.
+func (m *Model) Weights(ctx context.Context) (*weights.List, error) {
+	return tensorflow.ContentsOf(format.Of(m), m.Checkpoint, m.MetaGraphs).Weights(ctx)
+}
+
+// RequireTensorFlow returns an error unless the model is in TensorFlow's own files. The job completes "so tfloupe cannot".
+func (m *Model) RequireTensorFlow(job string) error {
+	if m.Format.IsTensorFlow() {
+		return nil
 	}
-	return main
+	return errors.New(strings.TrimSpace(fmt.Sprintf("%s (%s) is not a TensorFlow graph, so tfloupe cannot %s. %s", m.Name, m.About.Title, job, m.About.ToSavedModel)))
 }
 
 // Tagged returns the meta graph with exactly these tags, or Main if there are none.
 func (m *Model) Tagged(tags []string) (*savedmodel.MetaGraph, error) {
 	if len(m.MetaGraphs) == 0 {
+		if m.Format != Checkpoint {
+			return nil, errors.New(strings.TrimSpace(m.Name + " has no graph. " + m.About.NoGraph))
+		}
 		return nil, fmt.Errorf("%s is a checkpoint without a graph", m.Name)
 	}
 	if len(tags) == 0 {
@@ -163,10 +175,17 @@ func (m *Model) VariableKey(object int) (string, error) {
 	return value.Key, nil
 }
 
-// Tensor prepares to read the values of a checkpoint key.
+// Tensor prepares to read the values of a key.
 func (m *Model) Tensor(key string) (tensor.Tensor, error) {
-	if m.Checkpoint == nil {
+	if m.Checkpoint != nil {
+		return m.Checkpoint.Tensor(key)
+	}
+	if m.Store == nil {
 		return tensor.Tensor{}, fmt.Errorf("%s has no checkpoint", m.Name)
 	}
-	return m.Checkpoint.Tensor(key)
+	list, _ := m.Weights(context.Background()) // only its context can fail it
+	if weight := list.Key(key); weight != nil {
+		return weight.Tensor()
+	}
+	return tensor.Tensor{}, fmt.Errorf("%s has no key %q", m.Name, key)
 }

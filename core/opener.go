@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"io/fs"
 
 	"github.com/tfloupe/tfloupe/core/internal/archive"
-	"github.com/tfloupe/tfloupe/core/internal/find"
+	"github.com/tfloupe/tfloupe/core/internal/format"
 )
 
 // An Opener opens models. The zero Opener is ready to use, but under js/wasm it cannot read
@@ -55,9 +56,10 @@ func (o Opener) withDefaults() Opener {
 	return o
 }
 
-func (o Opener) findOptions() find.Options {
-	return find.Options{
+func (o Opener) newSource(ctx context.Context, fsys fs.FS) *format.Source {
+	o = o.withDefaults()
+	return format.NewSource(ctx, fsys, format.Options{
 		Options: archive.Options{Decompress: o.Decompress, NewStore: o.NewStore, MaxUnpacked: o.MaxUnpacked},
-		Loose:   o.Loose, MaxText: o.MaxText,
-	}
+		Loose:   o.Loose, MaxText: o.MaxText, ConvertText: o.ConvertText,
+	})
 }

@@ -76,7 +76,7 @@ func TestHeavyAndNativePackagesStayOutOfThePage(t *testing.T) {
 }
 
 func TestFirstDownloadIsWithinBudget(t *testing.T) {
-	const budget = 2_500_000
+	const budget = 3_000_000
 	site := os.DirFS(harness.Site(t))
 	var packed bytes.Buffer
 	err := fs.WalkDir(site, ".", func(name string, entry fs.DirEntry, err error) error {

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/check"
-	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -14,7 +14,7 @@ func init() {
 
 type checkCommand struct {
 	pathArgument
-	Target *string `placeholder:"X.Y" help:"Also judge the model by this TensorFlow release, from 1.14 on."`
+	Target *string `placeholder:"X.Y" help:"Also judge the model by this TensorFlow release, from 1.14 on, or by another target of its format."`
 	JSON   bool    `help:"Print every finding as JSON."`
 }
 
@@ -25,17 +25,17 @@ const (
 )
 
 func (k *checkCommand) Run(c *console) (err error) {
-	var target ops.Release
-	if k.Target != nil { // an unset variable in a script must not pass for no target
-		if target, err = ops.ParseRelease(*k.Target); err != nil {
-			return err
-		}
-	}
 	model, err := c.openQuietly(k.Path)
 	if err != nil {
 		return err
 	}
-	report, err := check.Run(c.ctx, model, target)
+	var target check.Target
+	if k.Target != nil { // an unset variable in a script must not pass for no target
+		if target, err = check.ParseTarget(model, *k.Target); err != nil {
+			return err
+		}
+	}
+	report, err := check.RunFor(c.ctx, model, target)
 	if err != nil {
 		return err
 	}
@@ -85,11 +85,14 @@ func printFinding(c *console, finding check.Finding) {
 	colour := map[check.Severity]style{check.Error: red, check.Warning: yellow, check.Info: cyan}[finding.Severity]
 	heading := c.paint(colour, string(finding.Severity)+" "+string(finding.Code))
 	if finding.Subject != "" {
-		heading += ": " + c.paint(bold, finding.Subject)
+		heading += ": " + c.paint(bold, finding.Title())
 	}
 	c.printf("\n%s\n  %s\n", heading, plain.Text(finding.Message))
 	if finding.Code == check.LambdaLayer && len(finding.Evidence) > 0 {
 		c.printf("  Text in the code: %s\n", plain.Text(strings.Join(finding.Evidence, ", ")))
+	}
+	if finding.Name != "" && finding.Name != checkpoint.ShortKey(finding.Subject) && finding.Code != check.DuplicateTensors {
+		c.printf("  %s\n", c.paint(faint, "key "+finding.Subject))
 	}
 	places := finding.Places[:min(len(finding.Places), shownPerList)]
 	for _, place := range places {

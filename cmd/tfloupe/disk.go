@@ -13,7 +13,7 @@ import (
 
 // pathArgument is the model that most commands take.
 type pathArgument struct {
-	Path string `arg:"" help:"A SavedModel folder, graph, checkpoint or archive."`
+	Path string `arg:"" help:"A model's file, folder or archive."`
 }
 
 // disk is the whole file system. Unlike os.DirFS it takes paths as they were typed, so
@@ -23,6 +23,10 @@ type disk struct{}
 func (disk) Open(name string) (fs.File, error) { return os.Open(name) }
 
 func (disk) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
+func (disk) Lstat(name string) (fs.FileInfo, error) { return os.Lstat(name) }
+
+func (disk) ReadLink(name string) (string, error) { return os.Readlink(name) }
 
 // cleanPath is filepath.Clean with slashes, except that ".." after a symbolic link leads where the system takes it.
 func cleanPath(path string) string {
@@ -42,10 +46,22 @@ func isSameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
+// refuseURL explains a path such as https://… or gs://…, unless there really is such a folder.
+func refuseURL(path string) error {
+	scheme, _, isURL := strings.Cut(path, "://")
+	if _, err := os.Stat(path); !isURL || len(scheme) < 2 || strings.Contains(scheme, "/") || err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s is a URL, and tfloupe reads only local files; download the model, and give its path", path)
+}
+
 // openQuietly opens a model until the command ends.
 func (c *console) openQuietly(path string) (*core.Model, error) {
 	if path == "" {
 		return nil, errors.New("the model's path is empty")
+	}
+	if err := refuseURL(path); err != nil {
+		return nil, err
 	}
 	model, err := core.Opener{}.Open(c.ctx, disk{}, cleanPath(path))
 	if err != nil {

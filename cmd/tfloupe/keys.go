@@ -1,34 +1,45 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/tfloupe/tfloupe/core"
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 func init() {
 	register("keys", "List a model's tensors, its size by role and its parameter count.", &keysCommand{})
 }
 
-// keyFilter chooses some of a checkpoint's keys.
+// keyFilter chooses some of a model's tensors.
 type keyFilter struct {
-	Filter string   `placeholder:"WORDS" help:"Only the tensors whose key or variable name has all of these words."`
-	Role   []string `placeholder:"ROLE" enum:"weights,second-copy,optimizer,state,tables,object-graph" help:"Only the tensors with one of these roles: ${enum}."`
+	Filter string   `placeholder:"WORDS" help:"Only the tensors whose name or key has all of these words."`
+	Role   []string `placeholder:"ROLE" enum:"weights,second-copy,optimizer,state,tables,object-graph,graph" help:"Only the tensors with one of these roles: ${enum}."`
 }
 
-func (f keyFilter) choose(all []inventory.Key) (keys []*inventory.Key) {
-	words := inventory.Words(f.Filter)
-	for i := range all {
-		if key := &all[i]; inventory.Matches(words, key.Short(), key.Variable) && (len(f.Role) == 0 || slices.Contains(f.Role, string(key.Role))) {
-			keys = append(keys, key)
-		}
+// choose opens a model, and returns its weights with the positions of those that pass the filter.
+func (f keyFilter) choose(c *console, path string) (*weights.List, []int, error) {
+	model, err := c.open(path)
+	if err != nil {
+		return nil, nil, err
 	}
-	return keys
+	list, err := model.Weights(c.ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if list.Store == nil && !list.InConstants && model.Format != core.GraphDef {
+		return nil, nil, errors.New(strings.TrimSpace(fmt.Sprintf("%s has no %s, and no weights in its graph. %s", path, strings.ToLower(model.About.Store), model.About.NoWeights)))
+	}
+	filter := weights.Filter{Text: f.Filter}
+	for _, role := range f.Role {
+		filter.Roles = append(filter.Roles, weights.Role(role))
+	}
+	return list, list.Choose(-1, filter), nil
 }
 
 type keysCommand struct {
@@ -37,46 +48,38 @@ type keysCommand struct {
 	JSON bool `help:"Print JSON."`
 }
 
-func noCheckpoint(model *core.Model) error {
-	return fmt.Errorf("%s has no checkpoint; \"tfloupe tensor\" and \"tfloupe export\" read the constants of a graph", model.Path)
-}
-
 func (k *keysCommand) Run(c *console) error {
-	model, err := c.open(k.Path)
+	list, chosen, err := k.choose(c, k.Path)
 	if err != nil {
 		return err
 	}
-	inv := inventory.Of(model)
-	all, noun := inv.Keys, "key"
-	switch {
-	case len(all) == 0 && (inv.InConstants || model.Format == core.GraphDef):
-		all, noun = inv.Constants(model.Main().Graph), "constant"
-	case model.Checkpoint == nil:
-		return noCheckpoint(model)
-	}
-	keys := k.choose(all)
+	keys, noun := list.At(chosen), "key"
 	if k.JSON {
-		return c.printJSON(keysAnswerOf(inv, keys))
+		return c.printJSON(keysAnswerOf(list, keys))
+	}
+	if list.Store == nil {
+		noun = "constant"
 	}
 	printKeys(c, keys)
-	c.printf("\n%s", plain.Count(len(all), noun))
-	if len(keys) < len(all) {
+	first, end := list.Listed(-1)
+	c.printf("\n%s", plain.Count(end-first, noun))
+	if len(keys) < end-first {
 		c.printf(" (%s listed)", plain.Number(len(keys)))
 	}
-	c.printf(", %s\n", plain.Count(inv.Parameters, "parameter"))
-	for _, share := range inv.Shares {
+	c.printf(", %s\n", plain.Count(list.Parameters, "parameter"))
+	for _, share := range list.Shares {
 		c.printf("  %-28s%9s\n", share.Role.Title(), plain.Bytes(share.Bytes))
 	}
 	return nil
 }
 
-func printKeys(c *console, keys []*inventory.Key) {
+func printKeys(c *console, keys []*weights.Weight) {
 	const maxWidth = 100 // one long name must not stretch every line
-	rows := [][]string{{"KEY", "VARIABLE", "DTYPE", "SHAPE", "ROLE", "BYTES"}}
+	rows := [][]string{{"NAME", "KEY", "DTYPE", "SHAPE", "ROLE", "BYTES"}}
 	for _, key := range keys {
-		rows = append(rows, []string{plain.Text(key.Key), plain.Text(key.Variable), key.DType.String(), key.Shape.String(), string(key.Role), plain.Number(key.Size)})
+		rows = append(rows, []string{plain.Text(key.Name), plain.Text(key.Key), key.DType.String(), key.Shape.String(), string(key.Role), plain.Number(key.Size)})
 	}
-	if !slices.ContainsFunc(keys, func(key *inventory.Key) bool { return key.Variable != "" }) {
+	if !slices.ContainsFunc(keys, func(key *weights.Weight) bool { return key.Name != key.Key }) {
 		for i := range rows {
 			rows[i] = slices.Delete(rows[i], 1, 2)
 		}

@@ -37,7 +37,7 @@ func (s *showCommand) Run(c *console) error {
 	case s.Dir == "" && flags == savedmodelcli.Flags{}:
 		return printSummary(c, model)
 	case model.Format != core.SavedModel:
-		return fmt.Errorf("%s is a %s, not a SavedModel; \"tfloupe show PATH\" with no flags describes it", model.Name, formatNames[model.Format])
+		return fmt.Errorf("%s (%s) is not a SavedModel; \"tfloupe show PATH\" with no flags describes it", model.Name, model.About.Title)
 	case outputIsTerminal():
 		return savedmodelcli.Show(c, model, flags, plain.Text)
 	}

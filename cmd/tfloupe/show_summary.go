@@ -7,8 +7,6 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/call"
-	"github.com/tfloupe/tfloupe/core/inventory"
-	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
@@ -16,21 +14,25 @@ import (
 // summaryItems is how many signatures, or inputs or outputs of one, keep a summary short.
 const summaryItems = 12
 
-var formatNames = map[core.Format]string{
-	core.SavedModel: "SavedModel", core.MetaGraph: "meta graph", core.GraphDef: "GraphDef", core.Checkpoint: "checkpoint",
-}
-
 func printSummary(c *console, model *core.Model) error {
-	c.printf("%s  %s%s\n", c.paint(bold, model.Name), formatNames[model.Format], plain.Text(writtenBy(model.Main())))
+	list, err := model.Weights(c.ctx)
+	if err != nil {
+		return err
+	}
+	about := model.About
+	c.printf("%s  %s\n", c.paint(bold, model.Name), plain.Text(strings.TrimSuffix(about.Title+", "+about.Writer, ", ")))
 	var size int64
 	for _, file := range model.Files {
 		size += file.Size
 	}
 	printField(c, "Files", plain.Count(len(model.Files), "file")+", "+plain.Bytes(size))
-	if inv := inventory.Of(model); model.Checkpoint != nil {
-		printField(c, "Weights", plain.Count(inv.Parameters, "parameter")+"; "+plain.Count(len(inv.Keys), "checkpoint key"))
-	} else if inv.Parameters > 0 {
-		printField(c, "Weights", plain.Count(inv.Parameters, "parameter")+" in constants")
+	switch parameters := plain.Count(list.Parameters, "parameter"); {
+	case model.Checkpoint != nil:
+		printField(c, "Weights", parameters+"; "+plain.Count(len(list.Keyed()), "checkpoint key"))
+	case list.Store != nil:
+		printField(c, "Weights", parameters+"; "+plain.Count(len(list.Keyed()), "tensor"))
+	case list.Parameters > 0:
+		printField(c, "Weights", parameters+" in constants")
 	}
 	if len(model.Alternatives) > 1 {
 		printField(c, "Opened", fmt.Sprintf("%s, one of %s", model.Path, plain.Count(len(model.Alternatives), "model")))
@@ -39,38 +41,51 @@ func printSummary(c *console, model *core.Model) error {
 		if len(model.MetaGraphs) > 1 {
 			c.printf("\n")
 		}
-		printGraphSummary(c, meta)
+		printGraphSummary(c, about, meta)
 		if err := printSignatures(c, meta); err != nil {
 			return err
 		}
 	}
+	printSections(c, about.Sections)
 	return nil
 }
 
-func writtenBy(meta *savedmodel.MetaGraph) string {
-	switch {
-	case meta == nil:
-		return ""
-	case meta.TensorFlowVersion != "":
-		return ", TensorFlow " + meta.TensorFlowVersion
-	case ops.ForProducer(meta.Graph.Producer) != 0:
-		return ", probably TensorFlow " + ops.ForProducer(meta.Graph.Producer).String()
+func printSections(c *console, sections []core.Section) {
+	const maxFacts, maxLabel, maxText = 40, 32, 200
+	for _, section := range sections {
+		c.printf("\n%s\n", c.paint(bold, section.Title))
+		facts, width := section.Facts[:min(len(section.Facts), maxFacts)], 0
+		for _, fact := range facts {
+			width = max(width, min(utf8.RuneCountInString(fact.Label), maxLabel))
+		}
+		for _, fact := range facts {
+			text := plain.Text(fact.Text)
+			if runes := []rune(text); len(runes) > 2*maxText {
+				text = string(runes[:maxText]) + "…"
+			}
+			c.printf("  %s  %s\n", c.paint(faint, fmt.Sprintf("%-*s", width, fact.Label)), text)
+		}
+		if rest := len(section.Facts) - len(facts); rest > 0 {
+			c.printf("  and %s more\n", plain.Number(rest))
+		}
 	}
-	return ""
 }
 
-func printGraphSummary(c *console, meta *savedmodel.MetaGraph) {
+func printGraphSummary(c *console, about core.About, meta *savedmodel.MetaGraph) {
 	const topOps = 5
 	if len(meta.Tags) > 0 {
 		printField(c, "Tags", strings.Join(meta.Tags, ", "))
 	}
-	size := plain.Count(meta.Graph.NodeCount(), "node")
+	counts, nodes := meta.Graph.OpCounts(), 0
+	for _, count := range counts {
+		nodes += count.Count
+	}
+	size := plain.Count(nodes, about.Node)
 	if functions := len(meta.Graph.Functions); functions > 0 {
-		size += ", with those of " + plain.Count(functions, "function")
+		size += ", with those of " + plain.Count(functions, about.Function)
 	}
 	printField(c, "Graph", size)
 	var top []string
-	counts := meta.Graph.OpCounts()
 	for _, count := range counts[:min(len(counts), topOps)] {
 		top = append(top, count.Op+" "+plain.Number(count.Count))
 	}

@@ -10,12 +10,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/export"
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 func init() {
@@ -24,7 +23,7 @@ func init() {
 
 type tensorCommand struct {
 	pathArgument
-	Key   string    `arg:"" help:"A checkpoint key, variable name, object path or Const node."`
+	Key   string    `arg:"" help:"A name, key, object path or Const node."`
 	Slice sliceFlag `placeholder:"0:2,:" help:"Read only this part, in NumPy's notation."`
 	Out   string    `type:"output" placeholder:"FILE.npy" help:"Write the values to this file instead of printing them."`
 }
@@ -52,87 +51,73 @@ func (t *tensorCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	item, key, err := findTensor(model, t.Key)
+	list, err := model.Weights(c.ctx)
 	if err != nil {
 		return err
 	}
-	values, err := item.Open()
+	position, err := list.Find(t.Key)
 	if err != nil {
 		return err
 	}
-	slice, err := tensor.ParseSlice(string(t.Slice), item.Shape)
+	slice, err := tensor.ParseSlice(string(t.Slice), list.All[position].Shape)
+	switch {
+	case err != nil:
+		return err
+	case t.Out == "":
+		return t.print(c, &list.All[position], slice)
+	case t.Slice == "":
+		slice = nil
+	}
+	err = c.writeTensors(t.Out, func(w io.Writer) ([]export.Note, error) {
+		return export.Tensor(c.ctx, w, list, position, slice, export.Options{KeepDamaged: t.Slice != ""})
+	})
+	if errors.Is(err, export.ErrDamaged) {
+		return fmt.Errorf("%w With --slice '...' its bytes are written as they are", err)
+	}
+	return err
+}
+
+func (t *tensorCommand) print(c *console, weight *weights.Weight, slice tensor.Slice) error {
+	values, err := weight.Tensor()
 	if err != nil {
 		return err
-	}
-	if t.Slice != "" {
-		if values, err = values.Slice(slice); err != nil {
-			return fmt.Errorf("%s is a %s tensor: %w", item.Name, item.DType, err)
-		}
 	}
 	// Only a whole tensor has a checksum, and a slice must not cost reading all of it.
 	var checked sweep.Result
-	if key != nil && t.Slice == "" {
-		if checked, err = sweep.One(c.ctx, model.Checkpoint, key.Entry); err != nil {
+	if t.Slice != "" {
+		if values, err = values.Slice(slice); err != nil {
+			return fmt.Errorf("%s is a %s tensor: %w", weight.Name, weight.DType, err)
+		}
+	} else if weight.HasChecksum() {
+		if checked, err = sweep.Check(c.ctx, *weight); err != nil {
 			return err
 		}
 	}
-	if t.Out == "" {
-		printHeading(c, item, key, checked)
-		if t.Slice != "" {
-			printField(c, "slice", slice.Format(item.Shape)+", of shape "+values.Shape.String())
-		}
-		return printTensor(c, values, slice)
+	printHeading(c, weight, checked)
+	if t.Slice != "" {
+		printField(c, "slice", slice.Format(weight.Shape)+", of shape "+values.Shape.String())
 	}
-	if checked.Problem != nil {
-		return fmt.Errorf("%w With --slice '...' its bytes are written as they are", checked.Problem)
-	}
-	item.Shape, item.Open = values.Shape, func() (tensor.Tensor, error) { return values, nil }
-	if key == nil {
-		if err := checkExpansion(item); err != nil {
-			return err
-		}
-	}
-	return c.writeTensors(t.Out, func(w io.Writer) ([]export.Note, error) { return export.NPY(c.ctx, w, item) })
+	return printTensor(c, values, slice)
 }
 
-// findTensor looks in the checkpoint, and then among the graph's constants, which have no key.
-func findTensor(model *core.Model, name string) (export.Item, *inventory.Key, error) {
-	inv := inventory.Of(model)
-	key, err := inv.Find(name)
-	if err == nil {
-		return export.ItemOf(model.Checkpoint, key.Entry), key, nil
+func printHeading(c *console, weight *weights.Weight, checked sweep.Result) {
+	count, _ := weight.Shape.Elements()
+	c.printf("%s\n", c.paint(bold, weight.Name))
+	printField(c, "type", fmt.Sprintf("%s %s, %s", weight.DType, weight.Shape, plain.Count(count, "value")))
+	if weight.Key != weight.Name {
+		printField(c, "key", weight.Key)
 	}
-	if model.Main() == nil {
-		return export.Item{}, nil, err
+	if weight.Variable != "" && weight.Variable != weight.Name {
+		printField(c, "variable", weight.Variable)
 	}
-	var constants []string
-	for _, item := range export.Constants(model.Main().Graph) {
-		if item.Name == strings.TrimSuffix(name, ":0") {
-			return item, nil, nil
-		}
-		if inv.InConstants || model.Checkpoint == nil {
-			constants = append(constants, item.Name)
-		}
+	switch len(weight.Parts) {
+	case 0:
+	case 1:
+		part := weight.Parts[0]
+		printField(c, "stored", plain.Count(weight.Size, "byte")+" in "+path.Base(part.Shard.Name)+" at offset "+plain.Number(part.Offset))
+	default:
+		printField(c, "stored", plain.Count(weight.Size, "byte")+" in "+plain.Count(len(weight.Parts), "slice"))
 	}
-	_, err = inv.Find(name, constants...)
-	return export.Item{}, nil, err
-}
-
-func printHeading(c *console, item export.Item, key *inventory.Key, checked sweep.Result) {
-	count, _ := item.Shape.Elements()
-	c.printf("%s\n", c.paint(bold, item.Name))
-	printField(c, "type", fmt.Sprintf("%s %s, %s", item.DType, item.Shape, plain.Count(count, "value")))
-	if key == nil {
-		return
-	}
-	if key.Variable != "" {
-		printField(c, "variable", key.Variable)
-	}
-	where := plain.Count(len(key.Parts), "slice")
-	if len(key.Parts) == 1 {
-		where = path.Base(key.Parts[0].Shard.Name) + " at offset " + plain.Number(key.Parts[0].Offset)
-	}
-	printField(c, "stored", plain.Count(key.Size, "byte")+" in "+where)
 	if checked.Verdict == sweep.Intact {
 		printField(c, "checksum", "matches")
 	} else if checked.Problem != nil {

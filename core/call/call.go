@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/internal/format"
 )
 
 // Kind is a language or interface to write code for.
@@ -43,6 +44,17 @@ func Kinds(format core.Format) []Kind {
 	return []Kind{Python}
 }
 
+// KindsOf lists the kinds of code that there are for a model of any format. There may be none.
+func KindsOf(model *core.Model) (kinds []Kind) {
+	if model.Format.IsTensorFlow() {
+		return Kinds(model.Format)
+	}
+	for _, own := range format.Of(model).Calls {
+		kinds = append(kinds, Kind(own.Kind))
+	}
+	return kinds
+}
+
 // Options choose what is called. The zero value gives the default signature.
 type Options struct {
 	Path      string   // that the code loads; by default Path(model)
@@ -55,6 +67,9 @@ type Options struct {
 
 // Code returns a complete program. Its errors say why a model cannot be called that way.
 func Code(ctx context.Context, model *core.Model, kind Kind, options Options) (string, error) {
+	if !model.Format.IsTensorFlow() {
+		return codeOfFormat(model, kind, options)
+	}
 	write := writers[kind]
 	if write == nil {
 		return "", fmt.Errorf("there is no kind of code called %q; choose from %s", kind, listed(Kinds(core.SavedModel)))

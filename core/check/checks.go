@@ -27,10 +27,12 @@ const (
 	Partial State = "partial" // there are no findings, but some tensors could not be read
 )
 
-func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
+func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 	found := map[Code]bool{}
 	for i := range r.Findings {
-		found[r.Findings[i].Code] = true
+		if f := &r.Findings[i]; f.Code != NonFinite || len(f.Sites) == 0 { // that of a constant has a check of its own
+			found[f.Code] = true
+		}
 	}
 	add := func(name, extent string, otherwise State, codes ...Code) {
 		if slices.ContainsFunc(codes, func(code Code) bool { return found[code] }) {
@@ -45,7 +47,7 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 		nodeCount += metaGraph.Graph.NodeCount()
 		signatureCount += len(metaGraph.PublicSignatures())
 	}
-	if nodes, opTypes := plain.Count(nodeCount, "node"), plain.Count(len(c.usage), "op type"); len(c.model.MetaGraphs) > 0 {
+	if nodes, opTypes := plain.Count(nodeCount, "node"), plain.Count(len(c.usage), "op type"); len(c.model.MetaGraphs) > 0 && c.model.Format.IsTensorFlow() {
 		add("Dangling inputs and shape conflicts", nodes, Passed, DanglingInput, DuplicateNode, Cycle, ShapeConflict, BadConstant)
 		add("Custom ops and Python callbacks", opTypes, Passed, UnknownOp, PythonCallback)
 		add("File, network and process ops", nodes, Passed, UnsafeOp)
@@ -60,22 +62,26 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 	if c.kerasLayers > 0 {
 		add("Python code in Keras layers", plain.Count(c.kerasLayers, "Keras object"), Passed, LambdaLayer)
 	}
-	if count := len(c.frozen.weights); count > 0 {
+	checks = append(checks, checksOf(c.formatChecks, r.Findings)...)
+	if count := w.constants; count > 0 {
 		state := Pending
 		if w.finished {
 			state = Passed
 		}
-		add("NaNs in constants", plain.Count(count, "constant"), state, NonFinite)
+		if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == NonFinite && len(f.Sites) > 0 }) {
+			state = Found
+		}
+		checks = append(checks, Check{"NaNs in constants", state, []Code{NonFinite}, plain.Count(count, "constant")})
 	}
-	if c.model.Checkpoint == nil {
+	if c.weights.Store == nil {
 		return checks
 	}
 	if c.restored > 0 {
 		add("Variables that do not fit the checkpoint", plain.Count(c.restored, "key"), Passed, VariableMissing, VariableMismatch)
 	}
 	addData := func(name string, read int, codes ...Code) {
-		state, extent := Passed, plain.Count(len(c.model.Checkpoint.Entries), "tensor")
-		if read < len(c.model.Checkpoint.Entries) {
+		state, extent := Passed, plain.Count(len(c.weights.Keyed()), "tensor")
+		if read < len(c.weights.Keyed()) {
 			state, extent = Partial, plain.Number(read)+" of "+extent
 		}
 		if !w.finished {
@@ -84,7 +90,9 @@ func (c *Checker) checks(r *Report, w *weights) (checks []Check) {
 		add(name, extent, state, codes...)
 	}
 	intact := w.verdicts[sweep.Intact] // the values of any other tensor mean nothing
-	addData("Wrong checksums and missing slices", intact+w.verdicts[sweep.BadChecksum], Checksum, SliceGap)
+	if keyed := c.weights.Keyed(); len(keyed) == 0 || keyed[0].HasChecksum() {
+		addData("Wrong checksums and missing slices", intact+w.verdicts[sweep.BadChecksum], Checksum, SliceGap)
+	}
 	addData("NaNs and infinities", intact, NonFinite)
 	addData("Duplicate tensors", intact, DuplicateTensors)
 	return checks

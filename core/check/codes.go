@@ -169,11 +169,13 @@ var rules = []rule{
 		"Copies do no harm, but they take room and inflate a count of parameters. Keras 3 exports each weight twice."},
 }
 
-func (c Code) rank() int { return slices.IndexFunc(rules, func(r rule) bool { return r.code == c }) }
+func (c Code) rank() int {
+	return slices.IndexFunc(allRules(), func(r rule) bool { return r.code == c })
+}
 
 func (c Code) rule() rule {
 	if rank := c.rank(); rank >= 0 {
-		return rules[rank]
+		return allRules()[rank]
 	}
 	return rule{}
 }

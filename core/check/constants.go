@@ -10,10 +10,7 @@ import (
 )
 
 func (c *Checker) checkConstant(node *graph.Node, site Site) {
-	constant, sentence, err := constantFault(node)
-	if sentence == "" && err == nil && c.model.Checkpoint == nil {
-		c.frozen.add(node, constant, site)
-	}
+	_, sentence, err := constantFault(node)
 	if err != nil {
 		problem := fault.From(node.Stored().File(), err)
 		if problem.Kind != fault.Damaged {

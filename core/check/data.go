@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -10,42 +11,49 @@ import (
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
-// weights is what a sweep has found so far.
-type weights struct {
-	findings []Finding
-	verdicts map[sweep.Verdict]int // how many tensors have each
-	finished bool
+// keyCodes are those whose subject can be a tensor's key.
+var keyCodes = []Code{VariableMismatch, Truncated, SliceGap, Checksum, NonFinite, Damaged, DuplicateTensors}
+
+// swept is what a sweep has found so far.
+type swept struct {
+	findings  []Finding
+	verdicts  map[sweep.Verdict]int // how many tensors with keys have each
+	constants int                   // that it looks into
+	finished  bool
 }
 
-func readSweep(source *checkpoint.Checkpoint, data *sweep.Sweep) weights {
-	w := weights{verdicts: map[sweep.Verdict]int{}, finished: true}
-	if source == nil {
-		return w
-	}
+func readSweep(data *sweep.Sweep, list *weights.List) swept {
+	w := swept{verdicts: map[sweep.Verdict]int{}}
 	_, _, w.finished = data.Progress()
-	var failed []*checkpoint.Entry
-	for i := range source.Entries {
-		stored, result := &source.Entries[i], data.Result(i)
+	var failed []*weights.Weight
+	all := data.Weights()
+	for i := range all {
+		stored, result := &all[i], data.Result(i)
+		if stored.IsConstant {
+			w.addConstant(stored, result)
+			continue
+		}
 		w.verdicts[result.Verdict]++
 		switch result.Verdict {
 		case sweep.BadChecksum:
 			failed = append(failed, stored)
 		case sweep.Truncated:
-			w.findings = append(w.findings, truncatedFinding(stored))
+			w.findings = append(w.findings, truncatedFinding(stored.Entry))
 		case sweep.SliceGap:
 			w.findings = append(w.findings, newFinding(SliceGap, stored.Key, "Its slices do not cover its shape "+stored.Shape.String()+" exactly.",
 				"Save again with every partition of the variable."))
 		case sweep.Unreadable:
-			problem := fault.From(source.Prefix, result.Problem)
-			w.findings = append(w.findings, faultFinding(Damaged, stored.Key, problem))
+			w.findings = append(w.findings, faultFinding(Damaged, stored.Key, fault.From("The file", result.Problem)))
 		case sweep.Intact:
-			if result.NonFinite.Any() {
+			if stored.IsFault(result.NonFinite) {
 				w.findings = append(w.findings, nonFiniteFinding(stored.Key, stored.Shape, result.NonFinite, goBack(result.NonFinite)))
 			}
 		}
 	}
+	w.finished = w.finished || len(list.Keyed())+w.constants == 0
 	problem, advice := "Its bytes are not those that were saved.", "Copy or download the checkpoint again."
 	if w.isMixed() {
 		problem = "Its checksum is wrong, as nearly all are: the index and the data probably come from different saves."
@@ -58,21 +66,37 @@ func readSweep(source *checkpoint.Checkpoint, data *sweep.Sweep) weights {
 		w.findings = append(w.findings, wrong)
 	}
 	for _, group := range data.Duplicates() {
-		w.findings = append(w.findings, duplicatesFinding(source.Entries, group))
+		w.findings = append(w.findings, duplicatesFinding(all, group))
 	}
 	return w
 }
 
+// addConstant leaves damage to the check of the graph, which calls it a BadConstant.
+func (w *swept) addConstant(constant *weights.Weight, result sweep.Result) {
+	if constant.IsOperand() {
+		return
+	}
+	w.constants++
+	site := &tally{1, []Site{{constant.Node.MetaGraph, constant.Node.Function, constant.Node.Name}}}
+	switch problem, _ := errors.AsType[*fault.Error](result.Problem); {
+	case result.Problem != nil && (problem == nil || problem.Kind != fault.Damaged):
+		w.findings = append(w.findings, faultFinding(Damaged, constant.Key, fault.From("The graph", result.Problem)).at(site))
+	case constant.IsFault(result.NonFinite):
+		advice := "Export or freeze it again from an earlier checkpoint."
+		w.findings = append(w.findings, nonFiniteFinding(constant.Key, constant.Shape, result.NonFinite, advice).at(site))
+	}
+}
+
 // isMixed reports whether too many checksums fail for local damage. Some hold even between
 // two saves: those of the object graph and of settings such as the learning rate.
-func (w *weights) isMixed() bool {
+func (w *swept) isMixed() bool {
 	bad, intact := w.verdicts[sweep.BadChecksum], w.verdicts[sweep.Intact]
 	return w.finished && bad >= 2 && bad >= 3*(intact-1) && bad > intact
 }
 
-func truncatedFinding(stored *checkpoint.Entry) Finding {
+func truncatedFinding(stored *weights.Entry) Finding {
 	problem := "It lies past the end of its shard."
-	if i := slices.IndexFunc(stored.Parts, func(part checkpoint.Part) bool { return part.IsCutOff() }); i >= 0 {
+	if i := slices.IndexFunc(stored.Parts, func(part weights.Part) bool { return part.IsCutOff() }); i >= 0 {
 		shard := stored.Parts[i].Shard
 		problem = fmt.Sprintf("It lies past the end of %s, which has only %s.", path.Base(shard.Name), plain.Count(shard.Size, "byte"))
 	}
@@ -115,9 +139,17 @@ func nonFiniteFinding(subject string, shape tensor.Shape, found tensor.NonFinite
 	return finding
 }
 
-func duplicatesFinding(entries []checkpoint.Entry, group []int) Finding {
+// otherName tells a duplicate from the first of its group, whose name a second copy shares.
+func otherName(first, other *weights.Weight) string {
+	if other.Name == first.Name {
+		return checkpoint.ShortKey(other.Key)
+	}
+	return other.Name
+}
+
+func duplicatesFinding(entries []weights.Weight, group []int) Finding {
 	first := &entries[group[0]]
-	others := quote(checkpoint.ShortKey(entries[group[1]].Key))
+	others := quote(otherName(first, &entries[group[1]]))
 	if len(group) > 2 {
 		others += " and " + plain.Count(len(group)-2, "more key")
 	}

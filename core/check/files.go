@@ -14,17 +14,20 @@ import (
 )
 
 func (c *Checker) checkFiles() {
-	isRead := map[string]bool{}
-	if source := c.model.Checkpoint; source != nil {
-		for _, shard := range source.Shards { // the model lists only the first hundred problems
-			if shard.Problem != nil {
+	isRead, isMissing := map[string]bool{}, map[*fault.Error]bool{}
+	if store := c.weights.Store; store != nil {
+		for _, shard := range store.Shards { // the model lists only the first hundred problems
+			if shard.Problem != nil && shard.Problem.Kind == fault.Missing {
+				c.add(shardMissing(path.Base(shard.Problem.File)))
+			} else if shard.Problem != nil {
 				c.addProblem(shard.Problem)
 			}
-			isRead[shard.Name] = shard.Data != nil && source.Version == 2
+			isRead[shard.Name] = shard.Data != nil && (c.model.Checkpoint == nil || c.model.Checkpoint.Version == 2)
+			isMissing[shard.Problem] = shard.Problem != nil
 		}
 	}
 	for _, problem := range c.model.Problems {
-		if !isRead[problem.File] || problem.Kind != fault.Truncated { // the sweep names each tensor that is cut off
+		if !isMissing[problem] && (!isRead[problem.File] || problem.Kind != fault.Truncated) { // the sweep names each tensor that is cut off
 			c.addProblem(problem)
 		}
 	}
@@ -34,10 +37,12 @@ func (c *Checker) checkFiles() {
 	}
 }
 
+func shardMissing(name string) Finding {
+	return newFinding(ShardMissing, name, "This data shard is not there.", "Copy it beside the model's other files, under exactly this name.")
+}
+
 func (c *Checker) addProblem(problem *fault.Error) {
 	switch name := path.Base(problem.File); {
-	case problem.Kind == fault.Missing && strings.Contains(name, "-of-"):
-		c.add(newFinding(ShardMissing, name, "This data shard is not there.", "Copy it beside the checkpoint's other files, under exactly this name."))
 	case problem.Kind == fault.Missing:
 		c.add(faultFinding(FileMissing, name, problem))
 	case problem.Kind == fault.LFSPointer:

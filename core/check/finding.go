@@ -29,6 +29,7 @@ type Finding struct {
 	Code     Code     `json:"code"`
 	Severity Severity `json:"severity"`
 	Subject  string   `json:"subject"`
+	Name     string   `json:"name,omitempty"`     // that people know the subject by, if that is a tensor's key
 	Message  string   `json:"message"`            // what is wrong, and then Advice
 	Places   []string `json:"places"`             // the first hundred: "node", "function/node" or a checkpoint key
 	Count    int      `json:"count"`              // of all places
@@ -36,9 +37,13 @@ type Finding struct {
 	Evidence []string `json:"evidence,omitempty"` // the paths of an UnsafeOp; the text in a LambdaLayer
 	Position []int64  `json:"position,omitempty"` // of the first NonFinite value
 
-	Advice string `json:"-"` // what to do
-	Sites  []Site `json:"-"` // the Places, if they are nodes
+	IsOfTarget bool   `json:"-"` // it holds only for the report's OtherTarget
+	Advice     string `json:"-"` // what to do
+	Sites      []Site `json:"-"` // the Places, if they are nodes
 }
+
+// Title is the subject as people know it.
+func (f *Finding) Title() string { return cmp.Or(f.Name, f.Subject) }
 
 // A Site is a node.
 type Site struct {

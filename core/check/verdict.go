@@ -17,7 +17,7 @@ type Verdict struct {
 
 const judgedBy = "Judged from ops and attributes, not from kernels, plug-ins or Python code; the model is never run."
 
-func (c *Checker) verdict(r *Report, w *weights) Verdict {
+func (c *Checker) verdict(r *Report, w *swept) Verdict {
 	v := Verdict{Releases: c.describeReleases(r.Oldest)}
 	errors, warnings := r.Count(Error), r.Count(Warning)
 	var counts []string

@@ -11,6 +11,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/wire"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // maxProblems keeps a checkpoint that is damaged throughout from listing every block or shard.
@@ -146,7 +147,7 @@ func (b *bundleReader) only(part Part) []Part {
 func (b *bundleReader) gatherSlices(entry *Entry, cuts [][]extent) {
 	for _, cut := range cuts {
 		key := sliceKey(entry.Key, cut)
-		if part, found := b.pieces[key]; found && part.place(cut, entry.Shape) {
+		if part, found := b.pieces[key]; found && place(&part, cut, entry.Shape) {
 			delete(b.pieces, key)
 			entry.Parts = append(entry.Parts, part)
 			entry.Size += part.Size
@@ -183,10 +184,7 @@ func (b *bundleReader) openShards() {
 	for _, shard := range b.Shards {
 		file, err := b.files.Open(shard.Name)
 		if err != nil {
-			if shard.Problem = fault.From(shard.Name, err); shard.Problem.Kind == fault.Missing {
-				shard.Problem.Problem = "is missing"
-				shard.Problem.Advice = "The index lists the keys; put this data file beside it to see their values."
-			}
+			shard.Problem = weights.ShardProblem(shard.Name, err)
 			b.addProblem(shard.Problem)
 			continue
 		}

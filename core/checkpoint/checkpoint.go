@@ -4,7 +4,6 @@ package checkpoint
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"slices"
@@ -13,10 +12,10 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/files"
-	"github.com/tfloupe/tfloupe/core/internal/table"
 	"github.com/tfloupe/tfloupe/core/internal/wire"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // ObjectGraphKey is the key under which a TF2 checkpoint keeps its object graph.
@@ -37,41 +36,23 @@ type Checkpoint struct {
 	Shards    []*Shard       // those that an entry uses, by name
 	Problems  []*fault.Error // what could not be read of the index and the shards
 
-	files   files.Set
-	objects func() (*objects.Graph, error)
-	strings sync.Map // *Part → tensor.StringReader, which remembers where its strings lie
+	files           files.Set
+	storageOnce     sync.Once
+	storage, framed weights.Storage // of numbers; of strings and variants
+	v1              v1Files
+	objects         func() (*objects.Graph, error)
+	strings         sync.Map // *Part → tensor.StringReader, which remembers where its strings lie
 }
 
-// An Entry describes one tensor.
-type Entry struct {
-	Key   string
-	DType tensor.DType
-	Shape tensor.Shape
-	Size  int64  // bytes of data, in all parts together
-	Parts []Part // one, unless it is stored as slices
-}
-
-// A Part is a range of a shard that holds a tensor or a slice of it.
-// In a V1 file the range is the table block that it lies in, and there is no CRC.
-type Part struct {
-	Shard        *Shard
-	Offset, Size int64
-	CRC          uint32       // masked
-	Start        []int64      // of the slice on each axis; nil for a whole tensor
-	Shape        tensor.Shape // of the slice
-
-	key string // of a slice in the table
-}
-
-// A Shard is a file of tensor data.
-type Shard struct {
-	Name    string
-	Size    int64
-	Data    io.ReaderAt  // nil if the file could not be opened
-	Problem *fault.Error // why not
-
-	table *table.Table // of a V1 file
-}
+// These say where a tensor is stored, in a checkpoint as in any other format.
+type (
+	// An Entry describes one tensor.
+	Entry = weights.Entry
+	// A Part is a range of a shard that holds a tensor or a slice of it.
+	Part = weights.Part
+	// A Shard is a file of tensor data.
+	Shard = weights.Shard
+)
 
 // Open reads the index of the checkpoint with the given prefix, or else the V1 files of that
 // name, which may be a pattern such as "model-?????-of-00004". Files must be io.ReaderAts.

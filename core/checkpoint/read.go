@@ -17,8 +17,12 @@ func (c *Checkpoint) Tensor(key string) (tensor.Tensor, error) {
 	if entry == nil {
 		return tensor.Tensor{}, fmt.Errorf("the checkpoint has no key %q", key)
 	}
+	return c.open(entry)
+}
+
+func (c *Checkpoint) open(entry *Entry) (tensor.Tensor, error) {
 	if entry.HasGap() {
-		return tensor.Tensor{}, c.damaged(key, "is not covered by its slices")
+		return tensor.Tensor{}, c.damaged(entry.Key, "is not covered by its slices")
 	}
 	pieces := make([]piece, len(entry.Parts))
 	for i := range entry.Parts {
@@ -26,34 +30,16 @@ func (c *Checkpoint) Tensor(key string) (tensor.Tensor, error) {
 		if err != nil || entry.Parts[i].Start == nil {
 			return values, err
 		}
-		pieces[i] = piece{values, entry.Parts[i].Start}
+		pieces[i] = piece{values, &entry.Parts[i]}
 	}
 	whole := tensor.Tensor{DType: entry.DType, Shape: entry.Shape}
-	joined := &sliced{dtype: entry.DType, shape: entry.Shape, pieces: pieces, gap: c.damaged(key, "has slices that overlap")}
+	joined := &sliced{Entry: entry, pieces: pieces, gap: c.damaged(entry.Key, "has slices that overlap")}
 	if entry.DType.Class() == tensor.ClassString {
 		whole.Strings = joined
 	} else if _, ok := entry.Shape.Bytes(entry.DType); ok {
 		whole.Data = joined
 	}
 	return whole, nil
-}
-
-// HasGap reports whether the entry's slices leave some of it out.
-func (e *Entry) HasGap() bool {
-	if len(e.Parts) == 1 && e.Parts[0].Start == nil {
-		return false
-	}
-	missing, ok := e.Shape.Elements()
-	for i := 0; i < len(e.Parts) && missing > 0; i++ {
-		count, _ := e.Parts[i].Shape.Elements()
-		missing -= count
-	}
-	return !ok || missing > 0
-}
-
-// IsCutOff reports whether the part lies past the end of its shard, which is there.
-func (p *Part) IsCutOff() bool {
-	return p.Shard.Data != nil && p.Size > 0 && (p.Offset > p.Shard.Size || p.Size > p.Shard.Size-p.Offset)
 }
 
 // PartTensor is Tensor for one part of an entry. It is for this module only.
@@ -65,7 +51,7 @@ func (c *Checkpoint) PartTensor(entry *Entry, part *Part) (tensor.Tensor, error)
 	case c.Version == 1:
 		return c.v1Part(entry, part)
 	case part.IsCutOff():
-		return values, fault.CutOff(part.Shard.Name, part.Shard.Size, uint64(part.Offset)+uint64(part.Size))
+		return values, part.Problem()
 	case entry.DType.Class() == tensor.ClassOpaque:
 		return values, nil
 	}

@@ -10,20 +10,19 @@ import (
 // The elements that a piece has within any run of the whole are a run of the piece too,
 // so each read takes one read from each piece, whichever axes are cut.
 type sliced struct {
-	dtype  tensor.DType
-	shape  tensor.Shape
+	*Entry
 	pieces []piece
 	gap    error
 }
 
 type piece struct {
 	tensor.Tensor
-	start []int64
+	part *Part
 }
 
 func (s *sliced) ReadAt(data []byte, offset int64) (int, error) {
-	size, _ := s.shape.Bytes(s.dtype)
-	width := int64(s.dtype.Size())
+	size, _ := s.Shape.Bytes(s.DType)
+	width := int64(s.DType.Size())
 	return aligned.ReadAt(data, offset, size, width, func(whole []byte, first int64) error {
 		return gather(s, whole, width, first, func(p piece, run []byte, from int64) error {
 			return tensor.ReadFull(p.Data, run, from*width)
@@ -43,12 +42,12 @@ func gather[T any](s *sliced, out []T, width, first int64, read func(p piece, ru
 	end := first + missing
 	var scratch []T
 	for _, p := range s.pieces {
-		from, to := p.before(first, s.shape), p.before(end, s.shape)
+		from, to := p.before(first, s.Shape), p.before(end, s.Shape)
 		if from == to {
 			continue
 		}
 		missing -= to - from
-		at, stride := p.inWhole(from, s.shape)-first, p.stride(s.shape)
+		at, stride := s.InWhole(p.part, from)-first, p.stride(s.Shape)
 		if from/stride == (to-1)/stride {
 			if err := read(p, out[at*width:][:(to-from)*width], from); err != nil {
 				return err
@@ -63,7 +62,7 @@ func gather[T any](s *sliced, out []T, width, first int64, read func(p piece, ru
 		}
 		for i := from; i < to; {
 			n := min(to-i, stride-i%stride)
-			copy(out[(p.inWhole(i, s.shape)-first)*width:], scratch[(i-from)*width:][:n*width])
+			copy(out[(s.InWhole(p.part, i)-first)*width:], scratch[(i-from)*width:][:n*width])
 			i += n
 		}
 	}
@@ -83,23 +82,13 @@ func (p piece) before(element int64, whole tensor.Shape) int64 {
 	var count int64
 	for axis, size := range whole {
 		wholeStride, stride = wholeStride/size, stride/p.Shape[axis]
-		index := element/wholeStride%size - p.start[axis]
+		index := element/wholeStride%size - p.part.Start[axis]
 		if index < 0 || index >= p.Shape[axis] {
 			return count + min(max(index, 0), p.Shape[axis])*stride
 		}
 		count += index * stride
 	}
 	return count
-}
-
-// inWhole is the position in the whole of one of the piece's elements.
-func (p piece) inWhole(element int64, whole tensor.Shape) int64 {
-	position, stride := int64(0), int64(1)
-	for axis := len(whole) - 1; axis >= 0; axis-- {
-		position += (p.start[axis] + element%p.Shape[axis]) * stride
-		element, stride = element/p.Shape[axis], stride*whole[axis]
-	}
-	return position
 }
 
 // stride is how many of the piece's elements at a time are neighbours in the whole too.
@@ -111,15 +100,4 @@ func (p piece) stride(whole tensor.Shape) int64 {
 		}
 	}
 	return run
-}
-
-// InWhole is the position in the entry of one of a part's elements, both in row-major order.
-// It is for this module only.
-func (e *Entry) InWhole(part *Part, element int64) int64 {
-	if part.Start == nil {
-		return element
-	}
-	p := piece{start: part.Start}
-	p.Shape = part.Shape
-	return p.inWhole(element, e.Shape)
 }

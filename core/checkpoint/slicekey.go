@@ -33,7 +33,7 @@ func decodeExtents(r wire.Reader) []extent {
 }
 
 // place records where the part lies in a tensor of the given shape, if it fits there.
-func (p *Part) place(cut []extent, whole tensor.Shape) bool {
+func place(p *Part, cut []extent, whole tensor.Shape) bool {
 	if whole == nil || len(cut) != len(whole) {
 		return false
 	}

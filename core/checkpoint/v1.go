@@ -2,9 +2,13 @@ package checkpoint
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/table"
@@ -12,8 +16,26 @@ import (
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
+// v1Files holds what reading a V1 checkpoint needs beside its entries.
+type v1Files struct {
+	tables map[*Shard]*table.Table
+	keys   map[v1Slice]string // in the table
+	blocks sync.Map           // v1Block → whether its checksum matches, since tensors share blocks
+}
+
+type v1Slice struct{ key, start string }
+
+func sliceOf(entry *Entry, part *Part) v1Slice {
+	return v1Slice{entry.Key, tensor.Shape(part.Start).String() + part.Shape.String()}
+}
+
+type v1Block struct {
+	shard  *Shard
+	offset int64
+}
+
 func (c *Checkpoint) readV1(ctx context.Context) error {
-	c.Version = 1
+	c.Version, c.v1.tables, c.v1.keys = 1, map[*Shard]*table.Table{}, map[v1Slice]string{}
 	base, count, isPattern := strings.Cut(c.Prefix, "-?????-of-")
 	shardCount, err := strconv.Atoi(count)
 	if !isPattern || err != nil || len(count) != 5 || shardCount < 1 {
@@ -46,10 +68,10 @@ func (c *Checkpoint) readV1File(shard *Shard, positions map[string]int) error {
 	if err != nil {
 		return err
 	}
-	if shard.table, err = table.Open(file); err != nil {
+	if c.v1.tables[shard], err = table.Open(file); err != nil {
 		return err
 	}
-	header, _, err := shard.table.Find("")
+	header, _, err := c.v1.tables[shard].Find("")
 	if err != nil {
 		return err
 	}
@@ -85,9 +107,9 @@ func (c *Checkpoint) addV1Tensor(r *wire.Reader, shard *Shard, positions map[str
 			continue
 		}
 		cut := decodeExtents(fields.Nested())
-		part := Part{Shard: shard, key: sliceKey(key, cut)}
-		if block, found := shard.table.BlockFor(part.key); found && part.place(cut, entry.Shape) {
-			part.Offset, part.Size = block.Offset, block.Size
+		part, inTable := Part{Shard: shard}, sliceKey(key, cut)
+		if block, found := c.v1.tables[shard].BlockFor(inTable); found && place(&part, cut, entry.Shape) {
+			part.Offset, part.Size, c.v1.keys[sliceOf(entry, &part)] = block.Offset, block.Size, inTable
 			size, _ := part.Shape.Bytes(entry.DType)
 			entry.Parts, entry.Size = append(entry.Parts, part), entry.Size+size
 		}
@@ -95,7 +117,7 @@ func (c *Checkpoint) addV1Tensor(r *wire.Reader, shard *Shard, positions map[str
 }
 
 func (c *Checkpoint) v1Part(entry *Entry, part *Part) (tensor.Tensor, error) {
-	stored, found, err := part.Shard.table.Find(part.key)
+	stored, found, err := c.v1.tables[part.Shard].Find(c.v1.keys[sliceOf(entry, part)])
 	if err != nil {
 		return tensor.Tensor{}, err
 	}
@@ -113,4 +135,23 @@ func (c *Checkpoint) v1Part(entry *Entry, part *Part) (tensor.Tensor, error) {
 		return tensor.Tensor{}, err
 	}
 	return tensor.DecodeAs(values, entry.DType, part.Shape)
+}
+
+// verifyBlock checks a V1 tensor, which has no checksum but that of its table block.
+func (c *Checkpoint) verifyBlock(part *Part, stored io.Reader) (bool, error) {
+	block := v1Block{part.Shard, part.Offset}
+	if intact, known := c.v1.blocks.Load(block); known {
+		return intact.(bool), nil
+	}
+	crc := crc32.New(table.Castagnoli)
+	var trailer [5]byte // the byte that names the compression, which the checksum covers, and the checksum
+	if _, err := io.CopyBuffer(crc, stored, make([]byte, max(1, min(part.Size, maxRead)))); err != nil {
+		return false, err
+	}
+	if err := tensor.ReadFull(part.Shard.Data, trailer[:], part.Offset+part.Size); err != nil {
+		return false, err
+	}
+	intact := table.Mask(crc32.Update(crc.Sum32(), table.Castagnoli, trailer[:1])) == binary.LittleEndian.Uint32(trailer[1:])
+	c.v1.blocks.Store(block, intact)
+	return intact, nil
 }

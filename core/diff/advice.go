@@ -17,16 +17,16 @@ func (d *Diff) Advice(t *Tensor) (consequence, remedy string) {
 		return "A restore reads it into another key", ""
 	case t.B == nil:
 		return "A restore does not read it", "Nothing in B takes this value. If that is not what you meant, look for a renamed or removed layer."
-	case t.B.role == roleBookkeeping:
+	case t.B.need == notNeeded:
 		return "A restore does not need it", ""
-	case t.effect == restored:
+	case t.effect() == restored:
 		return "A restore fills it from A", ""
-	case t.effect == damaged:
-		return "A restore stops here, at data that is missing", "Copy or download the files of A again."
-	case t.effect == mismatched && t.source.A.DType != t.B.DType:
+	case t.effect() == damaged:
+		return "A restore stops here, at data that is missing or damaged", "Copy or download the files of A again."
+	case t.effect() == mismatched && t.source.A.DType != t.B.DType:
 		return "A restore stops here with a dtype mismatch",
 			"TensorFlow does not convert on restore. Read the value with tf.train.load_variable, cast it and assign it."
-	case t.effect == mismatched:
+	case t.effect() == mismatched:
 		return "A restore stops here with a shape mismatch", d.classHint(t) + leaveOut
 	}
 	consequence = "A restore leaves its initial value, and raises no error"

@@ -4,7 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // compareConstants compares what frozen graphs have in place of a checkpoint. Against a model
@@ -29,20 +33,51 @@ func (s *side) constantsOrKeys() []Spec {
 	if !s.isFrozen() {
 		return s.specs
 	}
-	main := s.model.Main()
 	var specs []Spec
-	for i := range main.Graph.Nodes {
-		node := &main.Graph.Nodes[i]
-		if node.Op != "Const" {
-			continue
-		}
-		// A saver's own scalar strings, such as its temporary file name, differ at every export.
-		value := node.Attr("value").Constant()
-		if main.Saver == nil || value.DType != tensor.String || len(value.Shape) > 0 {
-			specs = append(specs, Spec{DType: value.DType, Shape: value.Shape, key: node.Name, constant: &value})
+	main := slices.Index(s.model.MetaGraphs, s.model.Main())
+	for i := len(s.list.Keyed()); i < len(s.list.All); i++ {
+		if w := &s.list.All[i]; w.Node.MetaGraph == main && s.isOwn(w) {
+			spec := specOf(w)
+			spec.key, spec.need = s.stableKey(w), needed
+			specs = append(specs, spec)
 		}
 	}
 	return sortedByKey(specs)
+}
+
+// isOwn leaves out a saver's constants, such as its temporary file name, which differ at every export.
+func (s *side) isOwn(w *weights.Weight) bool {
+	main := s.model.Main()
+	if w.Node.Function != "" {
+		return !s.saverFunctions()[main.Graph.FunctionNamed(w.Node.Function)]
+	}
+	return main.Saver == nil || w.DType != tensor.String || len(w.Shape) > 0
+}
+
+// stableKey names a constant in a function without the number that TensorFlow gives the function anew at every export.
+// Functions that differ only in that number go by their rank.
+func (s *side) stableKey(w *weights.Weight) string {
+	if w.Node.Function == "" {
+		return w.Key
+	}
+	return s.stableNames()[w.Node.Function] + "/" + w.Node.Name
+}
+
+func stableNames(g *graph.Graph) map[string]string {
+	stored := make([]string, len(g.Functions))
+	for i, function := range g.Functions {
+		stored[i] = function.Name
+	}
+	slices.SortFunc(stored, plain.CompareNaturally)
+	stable, taken := make(map[string]string, len(stored)), inline.Names{}
+	for _, name := range stored {
+		stem := name
+		if trimmed, isNumbered := strings.CutSuffix(strings.TrimRight(name, "0123456789"), "_"); isNumbered {
+			stem = trimmed
+		}
+		stable[name] = taken.Take(stem)
+	}
+	return stable
 }
 
 func sortedByKey(specs []Spec) []Spec {

@@ -2,8 +2,6 @@
 // their tensors, signatures and ops differ.
 //
 // New compares structure and reads no values. Run then compares those, in flat memory.
-// Those two, Progress, Verdict and Summary, with the types that they return, are for other programs.
-// The rest words the differences for the page and the command, and is for this module only.
 package diff
 
 import (
@@ -12,9 +10,8 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
-	"github.com/tfloupe/tfloupe/core/checkpoint"
-	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // A Diff is safe for concurrent use. Its models must stay open while it is used.
@@ -29,7 +26,7 @@ type Diff struct {
 	values     *comparison
 }
 
-// A Tensor is a checkpoint key, or a Const node, that one or both models have.
+// A Tensor is a key, or a Const node, that one or both models have.
 type Tensor struct {
 	Key        string
 	A, B       *Spec   // nil where it is absent
@@ -37,11 +34,14 @@ type Tensor struct {
 	Group      *Group  // that stands for it in Sections, or nil
 	IsConstant bool
 
-	name   string // as lines show it
-	effect effect
-	source *Tensor // what a restore fills B's tensor from
-	isRead bool    // a restore reads A's tensor
-	values *pairing
+	name      string   // as lines show it
+	short     string   // the key without its usual ending
+	planned   effect   // of a restore, as far as the indexes tell
+	source    *Tensor  // what a restore fills B's tensor from
+	checkedAt int      // 1 + the place of A's tensor among the checksums of the restore, if that reads it
+	restore   *restore // nil unless both models are TensorFlow's, and it is no constant
+	isRead    bool     // a restore reads A's tensor
+	values    *pairing
 }
 
 // A Spec describes a tensor as one model has it.
@@ -49,13 +49,14 @@ type Spec struct {
 	DType tensor.DType
 	Shape tensor.Shape
 
-	key        string
-	role       role
-	accepts    tensor.Shape // what a restore may put into it
-	checkpoint *checkpoint.Checkpoint
-	entry      *checkpoint.Entry // nil if only a graph describes it
-	constant   *graph.Constant
-	lost       error // why the index that should list it cannot be read
+	key    string
+	name   string          // that people know it by
+	weight *weights.Weight // nil if only a graph describes it
+	lost   error           // why the index that should list it cannot be read
+
+	// For TensorFlow's rules of restoring.
+	need    need
+	accepts tensor.Shape // what a restore may put into it
 }
 
 // New compares the structure of two models, in time that grows with their size.
@@ -73,7 +74,9 @@ func New(ctx context.Context, a, b *core.Model) (*Diff, error) {
 	d.constants = compareConstants(d.a, d.b)
 	nameTensors(d.tensors)
 	nameTensors(d.constants)
-	d.planRestore()
+	if err := d.planRestore(ctx); err != nil {
+		return nil, err
+	}
 	if err := findRenames(ctx, d.tensors); err != nil {
 		return nil, err
 	}
@@ -115,6 +118,19 @@ func find(tensors []Tensor, key string) *Tensor {
 	return &tensors[at]
 }
 
+// Name is what people know the tensor by: in B if it is there, and otherwise in A.
+func (t *Tensor) Name() string { return t.name }
+
+// Node is the node that holds a constant, or nil.
+func (t *Tensor) Node() *weights.Node {
+	for _, spec := range []*Spec{t.A, t.B} {
+		if spec != nil && spec.weight != nil && spec.weight.IsConstant {
+			return spec.weight.Node
+		}
+	}
+	return nil
+}
+
 // Pair returns the tensor as each side has it, under its own key or its Partner's.
 func (t *Tensor) Pair() (a, b *Spec) {
 	switch {
@@ -137,7 +153,7 @@ func (t *Tensor) either() *Spec {
 	return t.A
 }
 
-func (t *Tensor) isOptimizer() bool { return t.either().role == roleOptimizer }
+func (t *Tensor) isOptimizer() bool { return t.either().need == neededToTrain }
 
 // String spells the dtype and shape: "float32 [16, 3]".
 func (s *Spec) String() string { return s.DType.String() + " " + s.Shape.String() }
@@ -150,15 +166,12 @@ func (s *Spec) hasShapeOf(other *Spec) bool {
 }
 
 // HasValues is false for a key that a graph would restore but that no checkpoint holds.
-func (s *Spec) HasValues() bool { return s.entry != nil || s.constant != nil }
+func (s *Spec) HasValues() bool { return s.weight != nil }
 
 // Values prepares to read the values of a Spec that has them.
 func (s *Spec) Values() (tensor.Tensor, error) {
 	if s.lost != nil {
 		return tensor.Tensor{}, s.lost
 	}
-	if s.constant != nil {
-		return s.constant.Tensor()
-	}
-	return s.checkpoint.Tensor(s.key)
+	return s.weight.Tensor()
 }

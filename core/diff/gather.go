@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // A gatherer reads one side of a batch in few reads, whatever order its tensors lie in.
@@ -19,7 +19,7 @@ type gatherer struct {
 
 type byteRange struct {
 	span       int
-	shard      *checkpoint.Shard
+	shard      *weights.Shard
 	start, end int64
 }
 
@@ -29,7 +29,7 @@ func (g *gatherer) gather(batch []span, sideOf func(*pairing) *Spec) {
 		if !s.a.isPlain() || !s.b.isPlain() || s.size > batchSize || s.size == 0 {
 			continue
 		}
-		part := &sideOf(s.pairing).entry.Parts[0]
+		part := &sideOf(s.pairing).weight.Parts[0]
 		g.ranges = append(g.ranges, byteRange{i, part.Shard, part.Offset + s.offset, part.Offset + min(part.Size, s.offset+s.size)})
 	}
 	slices.SortFunc(g.ranges, func(a, b byteRange) int {

@@ -26,7 +26,7 @@ func groupTensors(tensors []Tensor) []*Group {
 		case t.inBoth():
 			continue
 		case t.Partner != nil && t.B != nil && a.isLike(b):
-			from, to = patterns(t.Partner.name, t.name)
+			from, to = patterns(t.Partner.short, t.short)
 		case t.Partner != nil || !t.isOptimizer():
 			continue
 		case t.A != nil:
@@ -87,7 +87,7 @@ func (g *Group) renameDetail() string {
 	var filled, compared, changed int
 	for _, t := range g.Members {
 		values, _ := t.Values()
-		if t.effect == restored {
+		if t.effect() == restored {
 			filled++
 		}
 		if values.IsDone && values.Problem == nil {

@@ -10,7 +10,7 @@ import (
 
 // matchNames crosses between an object-based side and one that a Saver wrote, whose keys are the
 // names of variables.
-func matchNames(a, b *side) map[string]string {
+func matchNames(a, b *saved) map[string]string {
 	sources := map[string]string{}
 	if b.isObjectBased {
 		for _, keys := range b.keysByObject() {
@@ -42,7 +42,7 @@ const noVariable = -1
 
 // matchObjects walks both object graphs at once, as tf.train.Checkpoint.restore does.
 // The spelling of keys plays no part: it depends on which path to a shared object is shortest.
-func matchObjects(a, b *side) map[string]string {
+func matchObjects(a, b *saved) map[string]string {
 	if a.objects.Object(0) == nil || b.objects.Object(0) == nil {
 		return nil
 	}
@@ -68,7 +68,7 @@ type objectPair struct{ a, b int }
 
 // pairObjects lists the objects that the same path leads to, breadth first. Each object of A is
 // paired once, so a variable that A shares between two paths fills only the first in B.
-func pairObjects(a, b *side) []objectPair {
+func pairObjects(a, b *saved) []objectPair {
 	targets := map[reference]int{}
 	for id := range b.objects.Objects {
 		for _, child := range b.objects.Objects[id].Children {
@@ -104,7 +104,7 @@ func pairObjects(a, b *side) []objectPair {
 type storedKey struct{ key, attribute, name string }
 
 // keysByObject lists the keys of each object. A table names only the start of its keys.
-func (s *side) keysByObject() [][]storedKey {
+func (s *saved) keysByObject() [][]storedKey {
 	if s.objects == nil {
 		return nil
 	}
@@ -125,6 +125,6 @@ func (s *side) keysByObject() [][]storedKey {
 	return keys
 }
 
-func (s *side) index(key string) (int, bool) {
+func (s *saved) index(key string) (int, bool) {
 	return slices.BinarySearchFunc(s.specs, key, func(spec Spec, key string) int { return strings.Compare(spec.key, key) })
 }

@@ -6,12 +6,21 @@ import (
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 )
 
-// nameTensors shortens each key, unless it would then read like another, as the TF2 key of "w" does beside a TF1 key "w".
+// nameTensors gives each tensor its name. A key is shortened, unless it would then read like another, as the TF2 key of "w"
+// does beside a TF1 key "w". Where the two sides have different variables under one key, the key has to do.
 func nameTensors(tensors []Tensor) {
 	for i := range tensors {
 		t := &tensors[i]
-		if t.name = checkpoint.ShortKey(t.Key); t.name != t.Key && find(tensors[:i], t.name) != nil {
-			t.name = t.Key
+		if t.short = checkpoint.ShortKey(t.Key); t.short != t.Key && find(tensors[:i], t.short) != nil {
+			t.short = t.Key
+		}
+		isKey := func(spec *Spec) bool { return spec == nil || spec.name == checkpoint.ShortKey(spec.key) }
+		switch t.name = t.short; {
+		case t.IsConstant:
+		case !isKey(t.B) && (isKey(t.A) || t.A.name == t.B.name):
+			t.name = t.B.name
+		case !isKey(t.A) && isKey(t.B):
+			t.name = t.A.name
 		}
 	}
 }

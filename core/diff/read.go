@@ -14,27 +14,21 @@ import (
 )
 
 // isPlain reports whether the tensor is one range of a shard, with its elements as they are read.
-func (s *Spec) isPlain() bool {
-	if s.entry == nil || s.checkpoint.Version != 2 || s.checkpoint.BigEndian || len(s.entry.Parts) != 1 || s.entry.Parts[0].Start != nil {
-		return false
-	}
-	size, isFixed := s.Shape.Bytes(s.DType)
-	return isFixed && size == s.entry.Parts[0].Size || s.DType.Size() == 0
-}
+func (s *Spec) isPlain() bool { return s.weight != nil && s.weight.IsOneRange() }
 
 func (s *Spec) place() (shard string, offset int64) {
-	if s.entry == nil || len(s.entry.Parts) == 0 {
+	if s.weight == nil || len(s.weight.Parts) == 0 {
 		return "", 0
 	}
-	return s.entry.Parts[0].Shard.Name, s.entry.Parts[0].Offset
+	return s.weight.Parts[0].Shard.Name, s.weight.Parts[0].Offset
 }
 
 // storedSize is the bytes that the tensor takes in its files, which no false shape can swell.
 func (s *Spec) storedSize() (size int64) {
-	if s.constant != nil {
-		return s.constant.StoredSize()
+	if len(s.weight.Parts) == 0 {
+		return s.weight.Size
 	}
-	for _, part := range s.entry.Parts {
+	for _, part := range s.weight.Parts {
 		size += min(part.Size, part.Shard.Size)
 	}
 	return size
@@ -44,7 +38,7 @@ func (s *Spec) storedSize() (size int64) {
 // out, so two small ones can be terabytes long, and end in the same pair over and over.
 func (p *pairing) spelledLen() int64 {
 	count, _ := p.a.Shape.Elements()
-	if p.a.constant != nil && p.b.constant != nil {
+	if p.a.weight.IsConstant && p.b.weight.IsConstant {
 		return min(count, max(p.a.storedSize(), p.b.storedSize())+1)
 	}
 	if _, ok := p.a.Shape.Bytes(p.a.DType); !ok && p.a.DType.Size() > 0 {
@@ -189,7 +183,7 @@ func (r *reader) compareOpaque(p *pairing) (tensor.Difference, error) {
 	if !p.a.isPlain() || !p.b.isPlain() {
 		return tensor.Difference{}, errors.New("values of type " + p.a.DType.String() + " cannot be compared in this form")
 	}
-	a, b := &p.a.entry.Parts[0], &p.b.entry.Parts[0]
+	a, b := &p.a.weight.Parts[0], &p.b.weight.Parts[0]
 	isSame := a.Size == b.Size
 	for at := int64(0); isSame && at < a.Size; at += batchSize {
 		err := r.readBoth(io.NewSectionReader(a.Shard.Data, a.Offset, a.Size), io.NewSectionReader(b.Shard.Data, b.Offset, b.Size), at, min(batchSize, a.Size-at))

@@ -15,7 +15,7 @@ import (
 const maxScopes = 32
 
 // A renamer pairs the keys that only A has with those that only B has. Each of its steps puts
-// keys into buckets, so that no key is ever set against every other.
+// keys into buckets, so that no key is ever compared with every other.
 type renamer struct {
 	left   []*candidate      // not yet paired, in natural order
 	scopes map[string]string // from the start of a key in A to what it became
@@ -110,10 +110,10 @@ func (b bucket) isOnePair() bool { return len(b[0]) == 1 && len(b[1]) == 1 }
 func (r *renamer) pairSameBytes() {
 	pairs := slices.DeleteFunc(buckets(r.left, func(c *candidate) (uint64, bool) {
 		spec := c.either()
-		if !spec.isPlain() || len(spec.Shape) == 0 || c.isOptimizer() {
+		if !spec.isPlain() || !spec.weight.HasChecksum() || len(spec.Shape) == 0 || c.isOptimizer() {
 			return 0, false
 		}
-		return uint64(c.kind)<<32 | uint64(spec.entry.Parts[0].CRC), true
+		return uint64(c.kind)<<32 | uint64(spec.weight.Parts[0].CRC), true
 	}), func(b bucket) bool { return !b.isOnePair() })
 	// Among very many keys, a few checksums agree by chance too.
 	const margin = 20

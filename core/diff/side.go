@@ -3,88 +3,63 @@ package diff
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
-	"github.com/tfloupe/tfloupe/core/inventory"
+	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/link"
-	"github.com/tfloupe/tfloupe/core/objects"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
-// A role says how much it matters that a tensor is restored.
-type role int
-
-const (
-	roleWeight      role = iota // anything that the model may compute with
-	roleOptimizer               // needed only to resume training
-	roleBookkeeping             // TensorFlow's own, which a restore does without
-)
-
-const metricsScope = "keras_api/metrics/"
-
-// A side is one model's tensors: its checkpoint's, or else those that its graph would restore.
+// A side is one model's tensors: those that it stores under keys, or else those that its graph would restore.
 type side struct {
-	model         *core.Model
-	specs         []Spec // by ascending key
-	isObjectBased bool
-	objects       *objects.Graph                // nil also if it cannot be read
-	stored        func(id int) []objects.Stored // where an object's values are kept
+	model *core.Model
+	list  *weights.List
+	specs []Spec      // by ascending key
+	table *link.Table // of a graph that stands in for a checkpoint
+
+	saverFunctions func() map[*graph.Function]bool
+	stableNames    func() map[string]string
 }
 
 func newSide(ctx context.Context, model *core.Model) (*side, error) {
-	s := &side{model: model}
-	switch {
-	case model.Checkpoint != nil:
-		s.readCheckpoint()
-	case model.Main() != nil:
-		table, err := link.New(ctx, model, model.Main())
-		if err != nil {
+	list, err := model.Weights(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &side{model: model, list: list, specs: make([]Spec, 0, len(list.Keyed()))}
+	s.saverFunctions = sync.OnceValue(func() map[*graph.Function]bool { return saverFunctions(model.Main()) })
+	s.stableNames = sync.OnceValue(func() map[string]string { return stableNames(model.Main().Graph) })
+	for i := range list.Keyed() {
+		if weight := &list.All[i]; weight.Key != checkpoint.ObjectGraphKey {
+			s.specs = append(s.specs, specOf(weight))
+		}
+	}
+	if list.Store == nil && model.Main() != nil {
+		if s.table, err = link.New(ctx, model, model.Main()); err != nil {
 			return nil, err
 		}
-		s.readGraph(table)
+		s.listRestores()
 	}
 	return s, ctx.Err()
 }
 
-func (s *side) readCheckpoint() {
-	c := s.model.Checkpoint
-	s.isObjectBased = c.Entry(checkpoint.ObjectGraphKey) != nil
-	s.objects, _ = c.Objects() // if it is damaged, keys match as they are spelled
-	s.stored = func(id int) []objects.Stored { return s.objects.Objects[id].Stored }
-	declared, _ := s.model.Objects()
-	keys := inventory.Of(s.model).Keys
-	s.specs = make([]Spec, 0, len(keys))
-	for i := range keys {
-		key := &keys[i]
-		if key.Key == checkpoint.ObjectGraphKey {
-			continue
-		}
-		spec := Spec{DType: key.DType.Base(), Shape: key.Shape, key: key.Key, accepts: key.Shape, checkpoint: c, entry: key.Entry}
-		spec.role = roleOf(key.Key, key.Role == inventory.Optimizer)
-		if object := declared.Object(key.Object); key.Role == inventory.Tables {
-			spec.accepts = nil
-		} else if object != nil && object.Variable != nil && key.Shape.Fits(object.Variable.Shape) {
-			spec.accepts = object.Variable.Shape // which may leave sizes open
-		}
-		s.specs = append(s.specs, spec)
+func specOf(weight *weights.Weight) Spec {
+	return Spec{
+		DType: weight.DType.Base(), Shape: weight.Shape, key: weight.Key, name: weight.Name, weight: weight,
+		need: needOf(weight.Key, weight.Role == weights.Optimizer),
 	}
 }
 
-func (s *side) readGraph(table *link.Table) {
-	s.objects, s.isObjectBased = table.Objects, table.Objects != nil
-	s.stored = func(id int) []objects.Stored {
-		if variable := table.ByObject(id); variable != nil {
-			return []objects.Stored{{Attribute: "VARIABLE_VALUE", FullName: variable.Name, Key: variable.Key}}
-		}
-		return nil
-	}
+func (s *side) listRestores() {
 	lost := indexProblem(s.model)
-	for _, read := range table.Restores {
+	for _, read := range s.table.Restores {
 		if read.Key != checkpoint.ObjectGraphKey {
 			isOptimizer := read.Variable != nil && read.Variable.Optimizer
 			s.specs = append(s.specs, Spec{
-				DType: read.DType.Base(), Shape: read.Shape, key: read.Key, accepts: read.Shape, role: roleOf(read.Key, isOptimizer), lost: lost,
+				DType: read.DType.Base(), Shape: read.Shape, key: read.Key, name: checkpoint.ShortKey(read.Key), need: needOf(read.Key, isOptimizer), lost: lost,
 			})
 		}
 	}
@@ -101,12 +76,9 @@ func indexProblem(model *core.Model) error {
 	return nil
 }
 
-func roleOf(key string, isOptimizer bool) role {
-	switch {
-	case key == "save_counter"+checkpoint.ValueSuffix || strings.HasSuffix(key, "/.ATTRIBUTES/OBJECT_CONFIG_JSON"):
-		return roleBookkeeping
-	case isOptimizer || key == "global_step" || strings.HasPrefix(key, metricsScope):
-		return roleOptimizer
+func (s *Spec) isDamaged() bool {
+	if s.weight == nil {
+		return s.lost != nil
 	}
-	return roleWeight
+	return s.weight.Problem() != nil || s.weight.IsInSlices() && s.weight.HasGap()
 }

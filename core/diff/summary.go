@@ -52,6 +52,7 @@ type TensorSummary struct {
 // A Change is a tensor that has other values.
 type Change struct {
 	Key       string   `json:"key"`
+	Name      string   `json:"name"` // that people know it by
 	Count     int64    `json:"count"`
 	MaxAbs    *float64 `json:"max_abs"`    // nil unless the values are numbers
 	NonFinite int64    `json:"non_finite"` // how many of Count differ by no finite amount
@@ -72,7 +73,7 @@ type Unreadable struct {
 // Summary lists the differences. Those in values are complete once Run has finished.
 func (d *Diff) Summary() *Summary {
 	s := &Summary{
-		Restore:    RestoreSummary{d.restore.outcome(), string(d.restore.matching), []string{}, []string{}},
+		Restore:    RestoreSummary{d.outcome(), string(d.restore.matching), []string{}, []string{}},
 		Signatures: summarizeSignatures(d.signatures),
 		Tensors:    summarizeTensors(d.tensors),
 		Constants:  summarizeTensors(d.constants),
@@ -80,8 +81,8 @@ func (d *Diff) Summary() *Summary {
 	}
 	for i := range d.tensors {
 		t := &d.tensors[i]
-		addIf(&s.Restore.Weights, t.effect > restored && t.B.role == roleWeight, t.Key)
-		addIf(&s.Restore.Optimizer, t.effect > restored && t.B.role == roleOptimizer, t.Key)
+		addIf(&s.Restore.Weights, t.effect() > restored && t.B.need == needed, t.Key)
+		addIf(&s.Restore.Optimizer, t.effect() > restored && t.B.need == neededToTrain, t.Key)
 	}
 	for _, op := range d.ops {
 		if op.A != op.B {
@@ -138,7 +139,7 @@ func summarizeTensors(tensors []Tensor) TensorSummary {
 }
 
 func (t *Tensor) change(found tensor.Difference) Change {
-	change := Change{Key: t.Key, Count: found.Count, NonFinite: found.NonFinite}
+	change := Change{Key: t.Key, Name: t.name, Count: found.Count, NonFinite: found.NonFinite}
 	if t.B.DType.Size() > 0 {
 		change.MaxAbs = &found.MaxAbs
 	}

@@ -14,11 +14,11 @@ import (
 func (t *Tensor) severity() Severity {
 	values, isCompared := t.Values()
 	switch {
-	case t.effect > restored && t.B.role == roleWeight:
+	case t.effect() > restored && t.B.need == needed:
 		return Error
-	case t.either().role == roleBookkeeping && !t.inBoth():
+	case t.either().need == notNeeded && !t.inBoth():
 		return Info
-	case t.effect > restored, values.Problem != nil, values.NonFinite > 0, t.B == nil && !t.isRead && !t.IsConstant:
+	case t.effect() > restored, values.Problem != nil, values.NonFinite > 0, t.B == nil && !t.isRead && t.restore != nil:
 		return Warning
 	case !t.inBoth(), !t.A.isLike(t.B), values.Count > 0:
 		return Info
@@ -31,6 +31,9 @@ func (t *Tensor) severity() Severity {
 // Line words the tensor's change.
 func (t *Tensor) Line() Line {
 	line := Line{Severity: t.severity(), Name: t.name, A: specText(t.A), B: specText(t.B)}
+	if t.name != t.short {
+		line.Name += " (" + t.short + ")"
+	}
 	values, isCompared := t.Values()
 	switch {
 	case t.A == nil:
@@ -39,7 +42,7 @@ func (t *Tensor) Line() Line {
 		line.Change, line.Detail = "Only in A", t.detailOfRemoved()
 	case t.isReshaped() && t.isRetyped():
 		line.Change, line.Detail = "Reshaped", shapeChange(t.A.Shape, t.B.Shape)+", and the dtype changed"
-	case t.isReshaped() && t.effect == restored:
+	case t.isReshaped() && t.effect() == restored:
 		line.Change, line.Detail = "Reshaped", shapeChange(t.A.Shape, t.B.Shape)+", which a restore allows here"
 	case t.isReshaped():
 		line.Change, line.Detail = "Reshaped", shapeChange(t.A.Shape, t.B.Shape)
@@ -47,9 +50,9 @@ func (t *Tensor) Line() Line {
 		line.Change, line.Detail = "Retyped", "From "+t.A.DType.String()+" to "+t.B.DType.String()
 	case values.Problem != nil:
 		line.Change, line.Detail = "Unreadable", brief(values.Problem)
-	case t.effect == damaged:
-		line.Change, line.Detail = "Unreadable", "Its data in A is missing or cut off"
-	case t.effect > restored:
+	case t.effect() == damaged:
+		line.Change, line.Detail = "Damaged", t.damage()
+	case t.effect() > restored:
 		line.Change, line.Detail = "Not restored", "The key is the same, but TensorFlow does not match the two"
 	case !isCompared:
 		line.Change, line.Detail = "Same shape", "A side has no checkpoint, so no values"
@@ -61,6 +64,13 @@ func (t *Tensor) Line() Line {
 		line.Change = "Identical"
 	}
 	return line
+}
+
+func (t *Tensor) damage() string {
+	if t.planned == restored {
+		return "Its checksum in A is wrong"
+	}
+	return "Its data in A is missing or cut off"
 }
 
 func brief(problem error) string {
@@ -79,7 +89,7 @@ func specText(spec *Spec) string {
 
 func (t *Tensor) detailOfAdded() string {
 	switch {
-	case t.source != nil && t.effect == restored:
+	case t.source != nil && t.effect() == restored:
 		return "Restored from " + t.source.name
 	case t.source != nil:
 		return "Cannot be restored from " + t.source.name + ", " + t.source.A.String()
@@ -87,9 +97,9 @@ func (t *Tensor) detailOfAdded() string {
 		return "Probably " + t.Partner.name + ", renamed; it was " + t.Partner.A.String()
 	case t.Partner != nil:
 		return "Probably " + t.Partner.name + ", renamed"
-	case t.B.role == roleBookkeeping:
+	case t.B.need == notNeeded:
 		return "A restore does not need it"
-	case t.effect == unmatched:
+	case t.effect() == unmatched:
 		return "A has no value for it"
 	}
 	return ""
@@ -104,7 +114,7 @@ func (t *Tensor) detailOfRemoved() string {
 		return "Same values as " + t.Partner.name
 	case t.Partner != nil:
 		return "Probably became " + t.Partner.name
-	case t.IsConstant || t.isRead:
+	case t.IsConstant || t.isRead || t.restore == nil:
 		return ""
 	}
 	return "Would not be read"

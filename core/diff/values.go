@@ -3,12 +3,11 @@ package diff
 import (
 	"cmp"
 	"context"
-	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/tfloupe/tfloupe/core/internal/parallel"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -155,7 +154,7 @@ func (c *comparison) record(batch []span, interruption error) (size int64) {
 }
 
 // Run compares the values that are left, on every core, and reports its progress in bytes of one
-// side. It fails only with the context's error, and may then be called again.
+// side. Then it verifies the checksums of what a restore reads. It fails only with the context's error, and may then be called again.
 func (d *Diff) Run(ctx context.Context) error {
 	c := d.values
 	select {
@@ -169,16 +168,10 @@ func (d *Diff) Run(ctx context.Context) error {
 	if err := meter.Add(done); err != nil {
 		return err
 	}
-	stops := make([]error, runtime.GOMAXPROCS(0))
-	var workers sync.WaitGroup
-	for i := range stops {
-		workers.Go(func() { stops[i] = c.work(meter) })
-	}
-	workers.Wait()
-	if errors.Join(stops...) != nil {
+	if parallel.OnEachCore(func() error { return c.work(meter) }) != nil {
 		return ctx.Err()
 	}
-	return nil
+	return d.restore.checksums.Run(ctx)
 }
 
 func (c *comparison) work(meter *progress.Meter) error {
@@ -198,7 +191,8 @@ func (d *Diff) Progress() (done, total int64, finished bool) {
 	c := d.values
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return c.done, c.total, c.unfinished == 0
+	_, _, isVerified := d.restore.checksums.Progress()
+	return c.done, c.total, c.unfinished == 0 && isVerified
 }
 
 // Values returns what Run has found in the tensor's Pair. It is not ok if there is nothing to

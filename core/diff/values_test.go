@@ -119,8 +119,8 @@ func TestSmallTensorsShareReads(t *testing.T) {
 	slices.Reverse(tensors)
 	b := modelOf(tensors...)
 	inA, inB := watch(a, -1), watch(b, -1)
-	if compare(t, a, b); inA.reads.Load() != 1 || inB.reads.Load() != 1 {
-		t.Errorf("%d and %d reads, want one each", inA.reads.Load(), inB.reads.Load())
+	if compare(t, a, b); inA.reads.Load() != 2 || inB.reads.Load() != 1 {
+		t.Errorf("%d and %d reads, want one each, and one more for the checksums of A", inA.reads.Load(), inB.reads.Load())
 	}
 }
 
@@ -148,7 +148,7 @@ func TestConstantsAreNotExpanded(t *testing.T) {
 		return textModel(t, "graph.pbtxt", fmt.Sprintf(node+node, "n", "dtype: DT_FLOAT "+numbers, "s", "dtype: DT_STRING "+texts))
 	}
 	d := compare(t, frozen("float_val: [1, 2]", `string_val: ["a", "b"]`), frozen("float_val: [1, 2, 2, 5]", `string_val: ["c", "b"]`))
-	want := []Change{{Key: "n", Count: 1e12 - 3, MaxAbs: new(3.0)}, {Key: "s", Count: 1}}
+	want := []Change{{Key: "n", Name: "n", Count: 1e12 - 3, MaxAbs: new(3.0)}, {Key: "s", Name: "s", Count: 1}}
 	if diff := cmp.Diff(want, d.Summary().Constants.Changed); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}

@@ -17,8 +17,8 @@ type Verdict struct {
 
 // A tally counts what the Verdict speaks of.
 type tally struct {
-	reshaped, retyped, renamed, missing, damaged int // weights of B that get no value
-	different, compared, changed, unreadable     int
+	reshaped, retyped, renamed, missing, damaged, corrupt int // weights of B that get no value
+	different, compared, changed, unreadable              int
 }
 
 func (d *Diff) tally() (n tally) {
@@ -40,12 +40,14 @@ func (n *tally) add(t *Tensor) {
 		n.compared, n.changed = n.compared+1, n.changed+int(min(values.Count, 1))
 	}
 	switch {
-	case t.effect <= restored || t.B.role != roleWeight:
-	case t.effect == damaged:
+	case t.effect() == damaged && t.planned == restored:
+		n.corrupt++
+	case t.effect() == damaged:
 		n.damaged++
-	case t.effect == mismatched && t.source.A.DType != t.B.DType:
+	case t.effect() <= restored || t.B.need != needed:
+	case t.effect() == mismatched && t.source.A.DType != t.B.DType:
 		n.retyped++
-	case t.effect == mismatched:
+	case t.effect() == mismatched:
 		n.reshaped++
 	case t.Partner != nil:
 		n.renamed++
@@ -95,15 +97,15 @@ func (d *Diff) verdictOfSame(n tally) Verdict {
 	case len(d.tensors) > 0 && n.compared == 0:
 		v.Detail += " A side has no checkpoint, so there are no values to compare."
 	}
-	if d.restore.outcome() == Complete && d.a.model.Checkpoint != nil {
+	if d.outcome() == Complete && d.a.model.Checkpoint != nil {
 		v.Detail += " The checkpoint of A restores into B."
 	}
 	return v
 }
 
 func (d *Diff) verdictOfRestore(n tally) Verdict {
-	r := &d.restore
-	switch r.outcome() {
+	r := d.countEffects()
+	switch d.outcome() {
 	case Fails:
 		return Verdict{Error, "The checkpoint of A will not restore into B", n.causes()}
 	case Partial:
@@ -115,18 +117,22 @@ func (d *Diff) verdictOfRestore(n tally) Verdict {
 	case WeightsOnly:
 		count := r.optimizer[unmatched] + r.optimizer[mismatched] + r.optimizer[damaged]
 		detail := plain.Count(count, "tensor") + " of B's optimizer would start afresh."
-		if r.isStrict || count > r.optimizer[unmatched] {
+		if d.restore.isStrict || count > r.optimizer[unmatched] {
 			detail = "Leave the optimizer out of the restore, or it fails on " + plain.Count(count, "tensor") + "."
 		}
 		return Verdict{Warning, "The weights of A restore into B, but not all optimizer state does", detail}
 	case Complete:
 		v := Verdict{Same, "The checkpoint of A restores into B", ""}
-		if r.matching == byName {
+		if _, _, isVerified := d.restore.checksums.Progress(); !isVerified {
+			v.Severity, v.Headline = Pending, "The checkpoint of A fits B, and its checksums are not verified yet"
+		}
+		if d.restore.matching == byName {
 			v.Detail = "Only one side is object-based, so TensorFlow matches the variables by name."
 		}
 		return v
 	}
 	switch {
+	case !d.isTensorFlow():
 	case len(d.a.specs) > 0:
 		return Verdict{Detail: "B has no variables to restore into."}
 	case len(d.b.specs) > 0:
@@ -150,6 +156,7 @@ func (n *tally) causes() string {
 	add(n.renamed, "seems to be renamed", "seem to be renamed")
 	add(n.missing, "is not in A", "are not in A")
 	add(n.damaged, "cannot be read in A", "cannot be read in A")
+	add(n.corrupt, "has a wrong checksum in A", "have wrong checksums in A")
 	return list(parts) + "."
 }
 

@@ -8,14 +8,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
-// CSV writes a table of the keys, without their values, that a spreadsheet opens as plain text.
-// It is for this module only.
-func CSV(ctx context.Context, w io.Writer, keys []*inventory.Key) error {
+// Table writes a CSV table of some weights, without their values, that a spreadsheet opens as plain text.
+func Table(ctx context.Context, w io.Writer, keys []*weights.Weight) error {
 	meter := progress.Start(ctx, "Exporting", int64(len(keys)))
 	table := csv.NewWriter(w)
 	err := table.Write([]string{"key", "variable", "dtype", "shape", "elements", "bytes", "role", "shard", "offset"})

@@ -57,7 +57,7 @@ func (g *Graph) Open(ctx context.Context, node int, body graph.Call) (*Graph, er
 	}
 	binding := inline.Bind(g.Body.Graph(), drawn.Origin.Node, body)
 	bound, arguments := g.boundChips(drawn, binding), g.argumentEnds(drawn, binding)
-	isLoopBody := inline.IsLoop(drawn.Op) && body.Attr == "body"
+	isLoopBody := g.Body.Graph().Role(drawn.Op) == graph.Loop && body.Attr == "body"
 	request, outputs := inline.Request{Body: &function.Body}, []End(nil)
 	for i, result := range function.Returns {
 		// A loop's body hands its weights on to the next round, which is not worth a port.
@@ -85,7 +85,7 @@ func (g *Graph) Open(ctx context.Context, node int, body graph.Call) (*Graph, er
 // boundChips finds, by argument, the chips of a node that a function gets unchanged each time it runs.
 func (g *Graph) boundChips(node *Node, binding inline.Binding) map[int32]Chip {
 	stored, bound := g.Body.Graph(), map[int32]Chip{}
-	repeats := inline.IsLoop(node.Op) || node.Op == "For"
+	repeats := stored.Role(node.Op) == graph.Loop || node.Op == "For"
 	loopBody := stored.FunctionNamed(node.Origin.Node.Attr("body").Func().Name)
 	for _, chip := range node.Chips {
 		offset := int(chip.Position) - binding.Input

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
@@ -126,7 +127,7 @@ func (s *simplifier) draw(ctx context.Context, order []int32, inputs []End, outp
 			node = port(Input, keys[id], s.names)
 		case flat.Kind == inline.Parameter:
 			node = port(Input, inputs[flat.Index].Key, s.names)
-		case flat.Op() == "Placeholder" || flat.Op() == "PlaceholderV2":
+		case s.Body.Graph().Role(flat.Op()) == graph.Input:
 			node = port(Input, flat.Stored().Name, s.names)
 		default:
 			node = s.op(id)

@@ -35,19 +35,34 @@ func (c Constant) Tensor() (tensor.Tensor, error) { return tensor.DecodeAs(c.sto
 // StoredSize is the bytes that the constant takes in the file.
 func (c Constant) StoredSize() int64 { return c.stored.Size() }
 
-// Constants yields the value of each Const node, named "node" or "function/node".
-func (g *Graph) Constants() iter.Seq2[string, Constant] {
-	return func(yield func(string, Constant) bool) {
+// ConstantNodes yields each node that holds its own value, with its body. The value is its attribute "value".
+func (g *Graph) ConstantNodes() iter.Seq2[*Body, *Node] {
+	return func(yield func(*Body, *Node) bool) {
 		for body := range g.Bodies() {
-			scope := ""
-			if body.Function != nil {
-				scope = body.Function.Name + "/"
-			}
 			for i := range body.Nodes {
-				if node := &body.Nodes[i]; node.Op == "Const" && !yield(scope+node.Name, node.Attr("value").Constant()) {
+				if node := &body.Nodes[i]; g.Role(node.Op) == Holds && !yield(body, node) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// Constants yields the value of each Const node, named "node" or "function/node".
+func (g *Graph) Constants() iter.Seq2[string, Constant] {
+	return func(yield func(string, Constant) bool) {
+		for body, node := range g.ConstantNodes() {
+			if !yield(body.Qualified(node.Name), node.Attr("value").Constant()) {
+				return
+			}
+		}
+	}
+}
+
+// Qualified is a node's name in the whole graph: "node" or "function/node".
+func (b *Body) Qualified(node string) string {
+	if b.Function == nil {
+		return node
+	}
+	return b.Function.Name + "/" + node
 }

@@ -26,7 +26,7 @@ func (g *Graph) OpCounts() []OpCount {
 	return CountOps(func(yield func(*Node) bool) {
 		for body := range g.Bodies() {
 			for i := range body.Nodes {
-				if !yield(&body.Nodes[i]) {
+				if node := &body.Nodes[i]; g.IsInFile(node) && !yield(node) {
 					return
 				}
 			}

@@ -25,7 +25,7 @@ type decoder struct {
 // Decode reads a GraphDef. Several messages are merged,
 // as protobuf requires of a field that occurs twice. It is for this module only.
 func Decode(ctx context.Context, messages ...wire.Message) (*Graph, error) {
-	g := &Graph{stored: messages, functions: map[string]*Function{}}
+	g := &Graph{Dialect: TensorFlow, stored: messages, functions: map[string]*Function{}}
 	g.graph = g
 	d := decoder{Graph: g, meter: progress.Start(ctx, "Reading the graph", 0)}
 	var err error

@@ -20,6 +20,11 @@ type Graph struct {
 	BadConsumers []int              // graph versions that may not
 	Problems     []*fault.Error     // the functions that could not be read
 	Declared     map[string]ops.Def // the ops that the file itself declares, which need not be all that it uses
+	Dialect      Dialect            // what its ops mean
+
+	// IsBuilt says that the file holds no GraphDef. String attributes are then spelled for people already,
+	// and those that start with an underscore, like the nodes that stand for inputs and weights, are tfloupe's own.
+	IsBuilt bool
 
 	stored    []wire.Message
 	functions map[string]*Function
@@ -89,7 +94,7 @@ func (g *Graph) Bodies() iter.Seq[*Body] {
 }
 
 // Def declares an op: as the library function of that name, else as the file declares it,
-// else as the newest known release does. It is nil for any other op.
+// else as the dialect does. It is nil for any other op.
 func (g *Graph) Def(op string) *ops.Def {
 	if known, ok := g.defs.Load(op); ok {
 		return known.(*ops.Def)
@@ -100,7 +105,7 @@ func (g *Graph) Def(op string) *ops.Def {
 	} else if declared, ok := g.Declared[op]; ok {
 		def = &declared
 	} else {
-		def = ops.Lookup(op)
+		def = g.dialect().Def(op)
 	}
 	g.defs.Store(op, def)
 	return def

@@ -28,6 +28,13 @@ func (s Slot) String() string {
 
 // InputSlots describes a node's data inputs in order. It is nil if the op is unknown.
 func (g *Graph) InputSlots(node *Node) []Slot {
+	if g.IsBuilt {
+		var slots []Slot
+		for _, name := range node.Attr("_input_names").Texts() {
+			slots = append(slots, Slot{Name: name})
+		}
+		return slots
+	}
 	if def := g.Def(node.Op); def != nil {
 		return g.slots(node, def.Inputs)
 	}
@@ -36,10 +43,15 @@ func (g *Graph) InputSlots(node *Node) []Slot {
 
 // OutputSlots describes a node's outputs by flat index. It is nil if the op is unknown.
 func (g *Graph) OutputSlots(node *Node) []Slot {
-	if def := g.Def(node.Op); def != nil {
-		return g.slots(node, def.Outputs)
+	def := g.Def(node.Op)
+	if def == nil {
+		return nil
 	}
-	return nil
+	slots := g.slots(node, def.Outputs)
+	if g.IsBuilt && len(slots) == 1 {
+		slots[0].IsList = false
+	}
+	return slots
 }
 
 func (g *Graph) slots(node *Node, args []ops.Arg) []Slot {

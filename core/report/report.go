@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/progress"
@@ -16,7 +17,11 @@ import (
 
 // Write streams the report. It reads every tensor once, in flat memory.
 func Write(ctx context.Context, out io.Writer, model *core.Model) error {
-	w := newWriter(out)
+	list, err := model.Weights(ctx)
+	if err != nil {
+		return err
+	}
+	w, own := newWriter(out), format.Of(model).Report
 	w.object("", func() {
 		w.value("format", model.Format)
 		w.list("meta_graphs", func() {
@@ -24,10 +29,13 @@ func Write(ctx context.Context, out io.Writer, model *core.Model) error {
 				w.object("", func() { writeMetaGraph(ctx, w, model, metaGraph) })
 			}
 		})
-		if model.Checkpoint == nil {
+		if list.Store == nil {
 			w.value("checkpoint", nil)
 		} else {
-			w.object("checkpoint", func() { writeCheckpoint(ctx, w, model.Checkpoint) })
+			w.object("checkpoint", func() { writeWeights(ctx, w, list, own) })
+		}
+		if own.Model != nil {
+			w.fields(own.Model())
 		}
 	})
 	return w.finish()
@@ -69,7 +77,7 @@ func writeMetaGraph(ctx context.Context, w *writer, model *core.Model, metaGraph
 	w.value("min_consumer", g.MinConsumer)
 	w.object("signatures", func() {
 		for _, signature := range metaGraph.Signatures {
-			w.object(signature.Key, func() { writeSignature(w, signature) })
+			w.object(signature.Key, func() { writeSignature(w, signature, format.Of(model).Report) })
 		}
 	})
 	w.object("nodes", func() { writeNodes(ctx, w, g) })
@@ -93,7 +101,7 @@ func writeNodes(ctx context.Context, w *writer, g *graph.Graph) {
 	meter := progress.Start(ctx, "Listing the nodes", int64(len(g.Nodes)))
 	for i := 0; i < len(g.Nodes) && w.err == nil; i++ {
 		// A JSON object should not repeat a key, even if a broken graph repeats a name.
-		if node := &g.Nodes[i]; g.Node(node.Name) == node {
+		if node := &g.Nodes[i]; g.Node(node.Name) == node && g.IsInFile(node) {
 			w.value(node.Name, nodeRecord{node.Op, orEmpty(node.Inputs), node.Device, node.StoredShapes()})
 		}
 		w.fail(meter.Tick())

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -17,10 +18,10 @@ type portRecord struct {
 	TypeSpec   string              `json:"type_spec,omitzero"`
 }
 
-func writeSignature(w *writer, signature *savedmodel.Signature) {
+func writeSignature(w *writer, signature *savedmodel.Signature, own format.Report) {
 	w.value("method_name", signature.Method)
-	w.object("inputs", func() { writePorts(w, signature.Inputs) })
-	w.object("outputs", func() { writePorts(w, signature.Outputs) })
+	w.object("inputs", func() { writePorts(w, signature, signature.Inputs, own) })
+	w.object("outputs", func() { writePorts(w, signature, signature.Outputs, own) })
 	w.object("defaults", func() {
 		for _, key := range slices.Sorted(maps.Keys(signature.Defaults)) {
 			constant := signature.Defaults[key]
@@ -32,9 +33,12 @@ func writeSignature(w *writer, signature *savedmodel.Signature) {
 			w.value(key, record.explained(err))
 		}
 	})
+	if own.Signature != nil {
+		w.fields(own.Signature(signature))
+	}
 }
 
-func writePorts(w *writer, ports []savedmodel.Port) {
+func writePorts(w *writer, signature *savedmodel.Signature, ports []savedmodel.Port, own format.Report) {
 	for _, port := range ports {
 		record := portRecord{Encoding: port.Encoding, DType: port.DType, Shape: port.Shape, TypeSpec: port.TypeSpec.Class}
 		if port.Encoding == savedmodel.Dense {
@@ -45,6 +49,10 @@ func writePorts(w *writer, ports []savedmodel.Port) {
 				record.Components[i] = component.Tensor
 			}
 		}
-		w.value(port.Key, record)
+		if own.Port == nil {
+			w.value(port.Key, record)
+		} else {
+			w.record(port.Key, record, own.Port(signature, &port))
+		}
 	}
 }

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"path"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 const (
@@ -17,6 +18,7 @@ const (
 )
 
 type tensorRecord struct {
+	Name  string         `json:"name,omitempty"`
 	DType tensor.DType   `json:"dtype"`
 	Shape tensor.Shape   `json:"shape"`
 	Head  []tensor.Value `json:"head"`
@@ -38,32 +40,39 @@ func (r tensorRecord) explained(err error) tensorRecord {
 	return r
 }
 
-func writeCheckpoint(ctx context.Context, w *writer, c *checkpoint.Checkpoint) {
+func writeWeights(ctx context.Context, w *writer, list *weights.List, own format.Report) {
 	var total int64
-	for i := range c.Entries {
-		if c.Entries[i].DType.IsReal() {
-			total += c.Entries[i].Size
+	keyed := list.Keyed()
+	for i := range keyed {
+		if keyed[i].DType.IsReal() {
+			total += keyed[i].Size
 		}
 	}
 	meter := progress.Start(ctx, "Reading the tensors", total)
-	w.value("prefix", path.Base(c.Prefix))
+	prefix := list.Store.Prefix
+	if prefix != "" {
+		prefix = path.Base(prefix)
+	}
+	w.value("prefix", prefix)
 	w.object("tensors", func() {
-		for i := 0; i < len(c.Entries) && w.err == nil; i++ {
-			entry := &c.Entries[i]
-			record, err := readTensor(c, entry, meter)
-			w.fail(ctx.Err())
-			w.value(entry.Key, record.explained(err))
+		for i := 0; i < len(keyed) && w.err == nil; i++ {
+			record, err := readTensor(&keyed[i], meter)
+			if w.fail(ctx.Err()); own.Weight == nil {
+				w.value(keyed[i].Key, record.explained(err))
+			} else {
+				w.record(keyed[i].Key, record.explained(err), own.Weight(&keyed[i]))
+			}
 		}
 	})
 }
 
-func readTensor(c *checkpoint.Checkpoint, entry *checkpoint.Entry, meter *progress.Meter) (tensorRecord, error) {
-	record := tensorRecord{DType: entry.DType, Shape: entry.Shape}
-	values, err := c.Tensor(entry.Key)
+func readTensor(weight *weights.Weight, meter *progress.Meter) (tensorRecord, error) {
+	record := tensorRecord{Name: weight.Name, DType: weight.DType, Shape: weight.Shape}
+	values, err := weight.Tensor()
 	if err != nil {
 		return record, err
 	}
-	if record.Head, err = values.Values(0, headLength, stringLimit); err != nil || !entry.DType.IsReal() {
+	if record.Head, err = values.Values(0, headLength, stringLimit); err != nil || !weight.DType.IsReal() {
 		return record, err
 	}
 	stats, err := values.Stats(meter)

@@ -3,9 +3,11 @@ package report
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 
+	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -70,6 +72,27 @@ func (w *writer) startItem(key string) {
 func (w *writer) value(key string, value any) {
 	w.startItem(key)
 	w.encode(value)
+}
+
+func (w *writer) fields(fields []format.Field) {
+	for _, field := range fields {
+		w.value(field.Name, field.Value)
+	}
+}
+
+// record writes a struct with some fields added, or put in place of its own.
+func (w *writer) record(key string, record any, fields []format.Field) {
+	var stored map[string]json.RawMessage
+	encoded, err := json.Marshal(record)
+	w.fail(cmp.Or(err, json.Unmarshal(encoded, &stored)))
+	members := map[string]any{}
+	for name, value := range stored {
+		members[name] = value
+	}
+	for _, field := range fields {
+		members[field.Name] = field.Value
+	}
+	w.value(key, members)
 }
 
 func (w *writer) object(key string, fill func()) { w.nest(key, "{}", fill) }

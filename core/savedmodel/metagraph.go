@@ -170,3 +170,17 @@ func (m *MetaGraph) HasTags(tags []string) bool {
 	set := func(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
 	return slices.Equal(set(m.Tags), set(tags))
 }
+
+// Main returns the meta graph that is tagged just "serve", else the first that has that tag, else the first, or nil.
+func Main(metaGraphs []*MetaGraph) *MetaGraph {
+	var main *MetaGraph
+	for _, candidate := range metaGraphs {
+		if candidate.HasTags([]string{"serve"}) {
+			return candidate
+		}
+		if main == nil || slices.Contains(candidate.Tags, "serve") && !slices.Contains(main.Tags, "serve") {
+			main = candidate
+		}
+	}
+	return main
+}

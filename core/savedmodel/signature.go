@@ -26,6 +26,7 @@ type Signature struct {
 	Method          string
 	Inputs, Outputs []Port                    // by key
 	Defaults        map[string]graph.Constant // by input key
+	IsImplied       bool                      // the file stores none, and this is what its graph takes and gives
 }
 
 // Encoding says how a port's value is laid out in tensors.
@@ -47,6 +48,8 @@ type Port struct {
 	Shape      tensor.Shape  // nil for a composite port
 	Components []Port        // of a sparse port: indices, values and dense shape; of a composite one: as stored
 	TypeSpec   objects.Value // of a composite port
+
+	Quantization *tensor.Quantization // nil unless its integers stand for real numbers
 }
 
 // IsInternal reports whether the signature is TensorFlow's own, and not meant to be called.

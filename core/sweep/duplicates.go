@@ -9,26 +9,27 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // findDuplicates groups the tensors by the digests of the pass. Strings and slices have none, so
 // those that the index and their first values cannot tell apart are read again.
 func (s *Sweep) findDuplicates(ctx context.Context, meter *progress.Meter) ([][]int, error) {
 	var candidates []int
-	for i := range s.entries {
-		entry, state := &s.entries[i], &s.states[i]
-		count, _ := entry.Shape.Elements()
-		if (state.sharesCRC || s.anySliced) && state.Verdict == Intact && count > 1 && (state.content.varied || entry.DType == tensor.String) {
+	for i := range s.weights {
+		w, state := &s.weights[i], &s.states[i]
+		count, _ := w.Shape.Elements()
+		if (state.mayRepeat || s.anySliced) && !w.IsConstant && !w.IsShared && state.Verdict == Intact && count > 1 && (state.content.varied || w.DType == tensor.String) {
 			candidates = append(candidates, i)
 		}
 	}
-	r := reader{ctx: ctx, meter: meter, source: s.source}
+	r := reader{ctx: ctx, meter: meter}
 	groups := [][]int{}
 	for _, alike := range split(candidates, s.form) {
 		switch {
 		case slices.ContainsFunc(alike, s.isSliced):
 			groups = append(groups, s.splitByReading(&r, alike)...)
-		case s.entries[alike[0]].DType == tensor.String:
+		case s.weights[alike[0]].DType == tensor.String:
 			for _, same := range split(alike, s.signature) {
 				groups = append(groups, s.splitByReading(&r, same)...)
 			}
@@ -46,7 +47,7 @@ type form struct {
 }
 
 func (s *Sweep) form(index int) (form, bool) {
-	return form{s.entries[index].DType, s.entries[index].Shape.String()}, true
+	return form{s.weights[index].DType, s.weights[index].Shape.String()}, true
 }
 
 type signature struct {
@@ -55,16 +56,16 @@ type signature struct {
 }
 
 func (s *Sweep) signature(index int) (signature, bool) {
-	return signature{s.entries[index].Parts[0].CRC, s.states[index].content.digest}, true
+	return signature{firstPart(&s.weights[index]).CRC, s.states[index].content.digest}, true
 }
 
-func (s *Sweep) isSliced(index int) bool { return s.entries[index].Parts[0].Start != nil }
+func (s *Sweep) isSliced(index int) bool { return firstPart(&s.weights[index]).Start != nil }
 
 func (s *Sweep) splitByReading(r *reader, alike []int) (groups [][]int) {
 	const headLen = 1024
 	byDigest := func(count int64) func(int) (uint64, bool) {
 		return func(index int) (uint64, bool) {
-			found, err := r.readContent(s.entries[index].Key, count)
+			found, err := r.readContent(&s.weights[index], count)
 			return found.digest, err == nil && (found.varied || count == headLen)
 		}
 	}
@@ -75,17 +76,17 @@ func (s *Sweep) splitByReading(r *reader, alike []int) (groups [][]int) {
 }
 
 // readContent sums up at most count elements of a tensor, however it is stored.
-func (r *reader) readContent(key string, count int64) (found content, err error) {
+func (r *reader) readContent(w *weights.Weight, count int64) (found content, err error) {
 	if err := r.meter.Add(0); err != nil {
 		return found, err
 	}
-	values, err := r.source.Tensor(key)
+	values, err := w.Tensor()
 	if err != nil {
 		return found, err
 	}
 	count = min(count, values.Len())
 	if width := values.DType.Size(); width > 0 {
-		err = r.eachChunk(values.Data, 0, count*int64(width), func(data []byte, offset int64) {
+		err = r.eachChunk(values.Data, count*int64(width), &counter{meter: r.meter}, func(data []byte, offset int64) {
 			found.add(contentOf(data, width, offset, true))
 		})
 		return found, err

@@ -3,32 +3,33 @@ package sweep
 import (
 	"fmt"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // inspect finds the faults that need no reading.
-func inspect(c *checkpoint.Checkpoint, entry *checkpoint.Entry) (Verdict, error) {
-	for i := range entry.Parts {
-		part := &entry.Parts[i]
-		switch shard := part.Shard; {
-		case shard.Problem != nil:
-			return NoShard, shard.Problem
+func inspect(w *weights.Weight) (Verdict, error) {
+	for i := range w.Parts {
+		part := &w.Parts[i]
+		switch size, ok := part.Shape.Bytes(w.DType); {
+		case part.Shard.Problem != nil:
+			return NoShard, part.Shard.Problem
 		case part.IsCutOff():
-			return Truncated, fault.CutOff(shard.Name, shard.Size, uint64(part.Offset)+uint64(part.Size))
-		case c.Version == 1 || entry.DType.Size() == 0:
-		default:
-			if size, ok := part.Shape.Bytes(entry.DType); !ok || size != part.Size {
-				_, err := c.PartTensor(entry, part)
-				return Unreadable, err
-			}
+			return Truncated, part.Problem()
+		case !w.IsEncoded() && w.DType.Size() > 0 && (!ok || size != part.Size):
+			_, err := w.Tensor()
+			return Unreadable, err
 		}
 	}
-	if !tilesExactly(entry) {
+	if w.IsInSlices() && !tilesExactly(w.Entry) {
+		file := "The checkpoint"
+		if len(w.Parts) > 0 {
+			file = w.Parts[0].Shard.Name
+		}
 		return SliceGap, &fault.Error{
-			Kind: fault.Damaged, File: c.Prefix,
-			Problem: fmt.Sprintf("is damaged: the slices of tensor %q leave a gap or overlap", entry.Key),
+			Kind: fault.Damaged, File: file,
+			Problem: fmt.Sprintf("is damaged: the slices of tensor %q leave a gap or overlap", w.Name),
 			Advice:  "Copy or save the checkpoint again.",
 		}
 	}
@@ -37,7 +38,7 @@ func inspect(c *checkpoint.Checkpoint, entry *checkpoint.Entry) (Verdict, error)
 
 // tilesExactly reports whether each element lies in one slice. It compares volumes on axes that
 // are stretched at random, so that a gap cannot make up for an overlap.
-func tilesExactly(entry *checkpoint.Entry) bool {
+func tilesExactly(entry *weights.Entry) bool {
 	if hasGap := entry.HasGap(); hasGap || len(entry.Parts) == 1 {
 		return !hasGap
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 const (
@@ -17,11 +17,11 @@ const (
 	maxGap = 16 << 10
 )
 
-// A task is one part of an entry.
+// A task is one part of a weight, or all of an encoded one.
 type task struct {
-	index      int // of the entry
-	entry      *checkpoint.Entry
-	part       *checkpoint.Part
+	index      int // of the weight
+	weight     *weights.Weight
+	part       *weights.Part
 	size       int64
 	layout     layout
 	wantDigest bool
@@ -30,55 +30,71 @@ type task struct {
 	bytesLeft int64
 }
 
-// A layout says how a part's bytes are read.
+// A layout says how a task's bytes are read.
 type layout int
 
 const (
-	numbers  layout = iota // in pieces, in any order
-	framed                 // strings and variants, from start to end
-	inRecord               // a V1 tensor, which is a protobuf message in a table block
+	numbers layout = iota // in pieces, in any order
+	framed                // from start to end, by the format's Verify
+	encoded               // through the weight's own reader
 )
 
-// Of is New for some of the checkpoint's entries. Indices then count within those.
-func Of(c *checkpoint.Checkpoint, entries []checkpoint.Entry) *Sweep {
-	s := &Sweep{source: c, entries: entries, states: make([]state, len(entries)), turn: make(chan struct{}, 1)}
-	tasks := make([]task, 0, len(entries))
-	sharedCRC := make(map[uint32]int, len(entries))
-	for i := range entries {
-		entry, state := &entries[i], &s.states[i]
-		if state.Verdict, state.Problem = inspect(c, entry); state.Problem != nil {
-			continue
+// nowhere stands for the part of a weight that has no range of its own.
+var nowhere = weights.Part{Shard: &weights.Shard{}}
+
+func firstPart(w *weights.Weight) *weights.Part {
+	if len(w.Parts) == 0 {
+		return &nowhere
+	}
+	return &w.Parts[0]
+}
+
+// Over plans a sweep of some weights, and reads nothing. The faults that the index alone shows have their verdicts at once.
+func Over(list []weights.Weight) *Sweep {
+	s := &Sweep{weights: list, states: make([]state, len(list)), turn: make(chan struct{}, 1)}
+	tasks := make([]task, 0, len(list))
+	for i := range list {
+		switch verdict, problem := inspect(&list[i]); {
+		case problem != nil:
+			s.states[i].Result = Result{Verdict: verdict, Problem: problem}
+		case !list[i].IsOperand() && (list[i].DType != tensor.Invalid || list[i].HasChecksum()):
+			s.states[i].Verdict, tasks = verdict, appendTasks(tasks, i, &list[i])
 		}
-		state.tasksLeft = len(entry.Parts)
-		for j := range entry.Parts {
-			part := &entry.Parts[j]
-			t := task{index: i, entry: entry, part: part, size: part.Size}
-			if c.Version == 1 {
-				t.layout = inRecord
-				t.size, _ = part.Shape.Bytes(entry.DType)
-				t.size = min(t.size, part.Size*8) // a false shape must not swamp the total
-			} else if entry.DType == tensor.String || entry.DType == tensor.Variant {
-				t.layout = framed
-			}
-			t.bytesLeft = t.size
-			tasks = append(tasks, t)
-			sharedCRC[part.CRC]++
-			s.total += t.size
-			s.anySliced = s.anySliced || part.Start != nil
-		}
+	}
+	// The index already tells most tensors apart, so only the others are hashed.
+	hint := func(t *task) uint64 { return uint64(t.part.CRC)<<32 ^ uint64(t.size) }
+	alike := make(map[uint64]int32, len(tasks))
+	for i := range tasks {
+		alike[hint(&tasks[i])]++
 	}
 	s.queue.tasks = make([]*task, len(tasks))
 	for i := range tasks {
-		// The index already tells most tensors apart, so only the others are hashed.
-		t := &tasks[i]
-		t.wantDigest = t.part.Start == nil && sharedCRC[t.part.CRC] > 1
-		s.states[t.index].sharesCRC, s.queue.tasks[i] = t.wantDigest, t
+		t, state := &tasks[i], &s.states[tasks[i].index]
+		t.bytesLeft, t.wantDigest = t.size, t.part.Start == nil && alike[hint(t)] > 1 && !t.weight.IsConstant
+		state.tasksLeft, state.mayRepeat = state.tasksLeft+1, t.wantDigest
+		s.queue.tasks[i], s.total, s.anySliced = t, s.total+t.size, s.anySliced || t.part.Start != nil
 	}
 	slices.SortFunc(s.queue.tasks, func(a, b *task) int {
 		if a.part.Shard != b.part.Shard {
 			return strings.Compare(a.part.Shard.Name, b.part.Shard.Name)
 		}
-		return cmp.Compare(a.part.Offset, b.part.Offset)
+		return cmp.Or(cmp.Compare(a.part.Offset, b.part.Offset), a.index-b.index)
 	})
 	return s
+}
+
+func appendTasks(tasks []task, index int, w *weights.Weight) []task {
+	if w.IsEncoded() {
+		size, _ := w.Shape.Bytes(w.DType)
+		t := task{index: index, weight: w, part: firstPart(w), layout: encoded, size: min(size, w.Size*8)} // a false shape must not swamp the total
+		return append(tasks, t)
+	}
+	for i := range w.Parts {
+		t := task{index: index, weight: w, part: &w.Parts[i], size: w.Parts[i].Size}
+		if w.Storage != nil && w.Storage.Verify != nil {
+			t.layout = framed
+		}
+		tasks = append(tasks, t)
+	}
+	return tasks
 }

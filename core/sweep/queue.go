@@ -42,7 +42,7 @@ func (p *piece) start() int64 { return p.task.part.Offset + p.offset }
 func (p *piece) end() int64 { return p.start() + p.size }
 
 // isStreamed reports whether the piece does its own reading, in a batch of its own.
-func (p *piece) isStreamed() bool { return p.task.layout == inRecord || p.size > pieceSize }
+func (p *piece) isStreamed() bool { return p.task.layout == encoded || p.size > pieceSize }
 
 // canJoin refuses an overlap, because checking a piece may overwrite its bytes.
 func (p *piece) canJoin(batch []piece) bool {

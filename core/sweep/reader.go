@@ -1,34 +1,25 @@
 package sweep
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/binary"
-	"hash/crc32"
 	"io"
 	"slices"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
-	"github.com/tfloupe/tfloupe/core/internal/table"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // A reader is one worker's room for checking batches.
 type reader struct {
-	ctx    context.Context
-	meter  *progress.Meter
-	source *checkpoint.Checkpoint
+	ctx   context.Context
+	meter *progress.Meter
 
 	batch    []piece
 	buffer   []byte
 	inMemory bytes.Reader
-	frames   *bufio.Reader
-	lengths  []byte
-
-	lastBlock   checkpoint.Part // V1 tensors share blocks, which need checking only once
-	blockIntact bool
 }
 
 // readBatch fills in the batch's findings, and returns how many of its bytes it has not counted
@@ -59,106 +50,94 @@ func (r *reader) check(p *piece, data []byte) {
 	t := p.task
 	if t.layout == framed {
 		r.inMemory.Reset(data)
-		r.checkFrames(p, &r.inMemory)
+		p.verify(t.part, &r.inMemory)
 		return
 	}
-	width := t.entry.DType.Size()
+	width := t.weight.DType.Size()
 	if width > 0 {
 		p.content = contentOf(data, width, p.offset, t.wantDigest)
-		r.swapIfNeeded(data, t.entry.DType)
-		p.nonFinite.Add(t.entry.DType.CountNonFinite(data), p.offset/int64(width))
-		r.swapIfNeeded(data, t.entry.DType)
+		p.nonFinite.Add(t.weight.DType.CountNonFinite(data), p.offset/int64(width))
 	}
-	p.crc = shiftCRC(consumeCRC(data), t.size-p.offset-p.size)
+	if t.hasCRC() {
+		p.crc = shiftCRC(consumeCRC(data), t.size-p.offset-p.size)
+	}
 }
 
-func (r *reader) swapIfNeeded(data []byte, dtype tensor.DType) {
-	if !r.source.BigEndian {
-		return
-	}
-	width := dtype.Size()
-	if dtype.Class() == tensor.ClassComplex {
-		width /= 2
-	}
-	for number := range slices.Chunk(data, width) {
-		slices.Reverse(number)
-	}
+// verify reports whether the piece is still without fault.
+func (p *piece) verify(part *weights.Part, stored io.Reader) bool {
+	intact, err := p.task.weight.Storage.Verify(p.task.weight.Entry, part, stored)
+	p.garbled, p.failure = !intact && err == nil, err
+	return intact && err == nil
 }
 
 // stream checks a piece that is too large for the buffer, or is not stored as plain bytes.
 func (r *reader) stream(p *piece) (uncounted int64, err error) {
-	part := p.task.part
-	if p.task.layout == inRecord {
-		p.failure = r.checkRecord(p)
-		return p.size, r.ctx.Err()
+	counter := &counter{meter: r.meter, left: p.size}
+	if p.task.layout == framed {
+		p.verify(p.task.part, meteredReader{rangeOf(p.task.part), counter})
+	} else {
+		r.checkEncoded(p, counter)
 	}
-	metered := meteredReader{Reader: io.NewSectionReader(part.Shard.Data, part.Offset, part.Size), meter: r.meter}
-	r.checkFrames(p, &metered)
-	return p.size - metered.count, r.ctx.Err()
+	return counter.left, r.ctx.Err()
+}
+
+func rangeOf(part *weights.Part) io.Reader {
+	return io.NewSectionReader(part.Shard.Data, part.Offset, part.Size)
+}
+
+func (r *reader) checkEncoded(p *piece, progress *counter) {
+	w := p.task.weight
+	for i := 0; w.HasChecksum() && i < len(w.Parts); i++ {
+		if !p.verify(&w.Parts[i], meteredReader{rangeOf(&w.Parts[i]), &counter{meter: r.meter}}) {
+			return
+		}
+	}
+	values, err := w.Tensor()
+	if p.failure = err; err != nil || values.Data == nil {
+		return
+	}
+	width, stored := int64(w.DType.Size()), min(values.StoredLen(), values.Len())
+	var last tensor.NonFinite
+	p.failure = r.eachChunk(values.Data, stored*width, progress, func(data []byte, offset int64) {
+		p.content.add(contentOf(data, int(width), offset, p.task.wantDigest))
+		p.nonFinite.Add(w.DType.CountNonFinite(data), offset/width)
+		last = w.DType.CountNonFinite(data[int64(len(data))-width:])
+	})
+	repeats := values.Len() - stored
+	p.nonFinite.Add(tensor.NonFinite{NaN: last.NaN * repeats, Inf: last.Inf * repeats}, stored)
+}
+
+// A counter reports bytes to a meter, up to those that a task was planned with.
+type counter struct {
+	meter *progress.Meter
+	left  int64
+}
+
+func (c *counter) add(n int) error {
+	counted := min(int64(n), c.left)
+	c.left -= counted
+	return c.meter.Add(counted)
 }
 
 type meteredReader struct {
 	io.Reader
-	meter *progress.Meter
-	count int64
+	*counter
 }
 
-func (m *meteredReader) Read(data []byte) (int, error) {
+func (m meteredReader) Read(data []byte) (int, error) {
 	n, err := m.Reader.Read(data)
-	m.count += int64(n)
-	if stop := m.meter.Add(int64(n)); stop != nil {
-		return n, stop
-	}
-	return n, err
+	return n, cmp.Or(m.add(n), err)
 }
 
-// checkRecord checks a V1 tensor, which has no checksum but that of its table block.
-func (r *reader) checkRecord(p *piece) error {
-	t := p.task
-	if t.part.Shard != r.lastBlock.Shard || t.part.Offset != r.lastBlock.Offset {
-		intact, err := r.checkBlock(t.part)
-		if err != nil {
-			return err
-		}
-		r.lastBlock, r.blockIntact = *t.part, intact
-	}
-	if p.garbled = !r.blockIntact; p.garbled {
-		return nil
-	}
-	values, err := r.source.PartTensor(t.entry, t.part)
-	if err != nil || values.Data == nil {
-		return err
-	}
-	width := t.entry.DType.Size()
-	return r.eachChunk(values.Data, 0, t.size, func(data []byte, offset int64) {
-		p.content.add(contentOf(data, width, offset, t.wantDigest))
-		p.nonFinite.Add(t.entry.DType.CountNonFinite(data), offset/int64(width))
-	})
-}
-
-func (r *reader) checkBlock(block *checkpoint.Part) (intact bool, err error) {
-	checked := block.Size + 1 // with the byte that names its compression
-	var crc uint32
-	err = r.eachChunk(block.Shard.Data, block.Offset, checked, func(data []byte, _ int64) {
-		crc = crc32.Update(crc, table.Castagnoli, data)
-	})
-	if err != nil {
-		return false, err
-	}
-	stored := r.room(4)
-	err = tensor.ReadFull(block.Shard.Data, stored, block.Offset+checked)
-	return table.Mask(crc) == binary.LittleEndian.Uint32(stored), err
-}
-
-// eachChunk reads size bytes from start on, giving each chunk's offset from there.
-func (r *reader) eachChunk(source io.ReaderAt, start, size int64, visit func(data []byte, offset int64)) error {
+// eachChunk reads the first size bytes of a source.
+func (r *reader) eachChunk(source io.ReaderAt, size int64, progress *counter, visit func(data []byte, offset int64)) error {
 	for offset := int64(0); offset < size; offset += pieceSize {
 		data := r.room(min(pieceSize, size-offset))
-		if err := tensor.ReadFull(source, data, start+offset); err != nil {
+		if err := tensor.ReadFull(source, data, offset); err != nil {
 			return err
 		}
 		visit(data, offset)
-		if err := r.meter.Add(0); err != nil {
+		if err := progress.add(len(data)); err != nil {
 			return err
 		}
 	}

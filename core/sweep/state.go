@@ -17,18 +17,22 @@ type findings struct {
 	content   content
 }
 
-// A state gathers the findings of an entry, whose pieces arrive in any order.
+// A state gathers the findings of a weight, whose pieces arrive in any order.
 type state struct {
 	Result
 	tasksLeft int
-	sharesCRC bool // with another entry, so that the two may be identical
+	mayRepeat bool // nothing in the index tells it from every other weight
 	content   content
 }
+
+func (t *task) hasCRC() bool { return t.layout == numbers && t.weight.HasChecksum() }
 
 func (s *state) add(p *piece) {
 	t := p.task
 	if found := p.nonFinite; found.Any() {
-		found.First = t.entry.InWhole(t.part, found.First)
+		if t.layout != encoded {
+			found.First = t.weight.InWhole(t.part, found.First)
+		}
 		s.NonFinite.Add(found, 0)
 	}
 	s.content.add(p.content)
@@ -40,12 +44,12 @@ func (s *state) add(p *piece) {
 		return
 	}
 	s.tasksLeft--
-	if s.Verdict == Intact && (p.garbled || t.layout != inRecord && table.Mask(t.crc) != t.part.CRC) {
+	if s.Verdict == Intact && (p.garbled || t.hasCRC() && table.Mask(t.crc) != t.part.CRC) {
 		s.Verdict, s.Problem = BadChecksum, &fault.Error{
 			Kind: fault.Damaged, File: t.part.Shard.Name, Offset: t.part.Offset,
-			Problem: fmt.Sprintf("is damaged: the checksum of tensor %q is wrong", t.entry.Key),
+			Problem: fmt.Sprintf("is damaged: the checksum of tensor %q is wrong", t.weight.Name),
 			Detail:  "Its bytes changed after it was saved, or the index is from another save.",
-			Advice:  "Copy or download the checkpoint again.",
+			Advice:  "Copy or download the model again.",
 		}
 	}
 }

@@ -1,16 +1,15 @@
-// Package sweep checks all of a checkpoint's data in one pass: it verifies every checksum,
+// Package sweep checks all of a model's weights in one pass: it verifies every checksum,
 // counts NaNs and infinities, and finds identical tensors.
 package sweep
 
 import (
 	"context"
-	"errors"
-	"runtime"
 	"sync"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
+	"github.com/tfloupe/tfloupe/core/internal/parallel"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // A Verdict says what state a tensor's data is in.
@@ -18,8 +17,8 @@ type Verdict string
 
 // The verdicts. Later releases may add more.
 const (
-	Unchecked   Verdict = ""           // the sweep has not read all of it yet
-	Intact      Verdict = "intact"     // every checksum matches
+	Unchecked   Verdict = ""           // the sweep has not read all of it yet, or never will: it is an operand, or of a type that is not known
+	Intact      Verdict = "intact"     // it reads whole, and every checksum that it has matches
 	BadChecksum Verdict = "checksum"   // the bytes are not those that were saved
 	Truncated   Verdict = "truncated"  // it lies past the end of its shard
 	SliceGap    Verdict = "slice-gap"  // its slices do not cover it exactly
@@ -36,13 +35,12 @@ type Result struct {
 
 // A Sweep can be stopped and resumed, and its results can be read from any goroutine meanwhile.
 type Sweep struct {
-	source    *checkpoint.Checkpoint
-	entries   []checkpoint.Entry
+	weights   []weights.Weight
 	anySliced bool
 	turn      chan struct{} // held by the one Run that is at work
 
 	mutex      sync.Mutex
-	states     []state // by entry
+	states     []state // by weight
 	queue      queue
 	done       int64
 	total      int64
@@ -50,21 +48,15 @@ type Sweep struct {
 	duplicates [][]int
 }
 
-// New plans a sweep of the checkpoint, and reads nothing. The faults that the index alone shows
-// have their verdicts at once. A nil Checkpoint has nothing to check.
-func New(c *checkpoint.Checkpoint) *Sweep {
-	if c == nil {
-		c = &checkpoint.Checkpoint{}
-	}
-	return Of(c, c.Entries)
-}
-
-// One checks a single entry.
-func One(ctx context.Context, c *checkpoint.Checkpoint, entry *checkpoint.Entry) (Result, error) {
-	s := Of(c, []checkpoint.Entry{*entry})
+// Check sweeps a single weight.
+func Check(ctx context.Context, weight weights.Weight) (Result, error) {
+	s := Over([]weights.Weight{weight})
 	err := s.Run(ctx)
 	return s.Result(0), err
 }
+
+// Weights is what the sweep is over.
+func (s *Sweep) Weights() []weights.Weight { return s.weights }
 
 // Run reads what is left, on every core, and reports its progress in bytes. It fails only with
 // the context's error, and may then be called again. A second call at the same time waits its turn.
@@ -83,13 +75,7 @@ func (s *Sweep) Run(ctx context.Context) error {
 	if err := meter.Add(done); err != nil {
 		return err
 	}
-	stops := make([]error, runtime.GOMAXPROCS(0))
-	var workers sync.WaitGroup
-	for i := range stops {
-		workers.Go(func() { stops[i] = s.work(ctx, meter) })
-	}
-	workers.Wait()
-	if errors.Join(stops...) != nil {
+	if parallel.OnEachCore(func() error { return s.work(ctx, meter) }) != nil {
 		return ctx.Err()
 	}
 	duplicates, err := s.findDuplicates(ctx, meter)
@@ -103,7 +89,7 @@ func (s *Sweep) Run(ctx context.Context) error {
 }
 
 func (s *Sweep) work(ctx context.Context, meter *progress.Meter) error {
-	r := reader{ctx: ctx, meter: meter, source: s.source}
+	r := reader{ctx: ctx, meter: meter}
 	for {
 		s.mutex.Lock()
 		r.batch = s.queue.next(r.batch[:0])
@@ -143,7 +129,7 @@ func (s *Sweep) Progress() (done, total int64, finished bool) {
 	return s.done, s.total, s.finished
 }
 
-// Result returns what is known of the entry at the given index in the checkpoint's Entries.
+// Result returns what is known of the weight at the given index.
 func (s *Sweep) Result(index int) Result {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -153,7 +139,7 @@ func (s *Sweep) Result(index int) Result {
 	return Result{}
 }
 
-// Duplicates lists the groups of intact entries that have the same dtype, shape and bytes, and
+// Duplicates lists the groups of intact weights, other than constants, that have the same dtype, shape and bytes, and
 // are not all one value. Groups and their indices ascend. It is nil until the sweep has finished.
 func (s *Sweep) Duplicates() [][]int {
 	s.mutex.Lock()

@@ -69,3 +69,11 @@ func (l listedStrings) ReadStrings(values []Value, first, limit int64) error {
 	}
 	return nil
 }
+
+// StoredLen is how many elements need reading. All after them repeat the last of those, as a constant's may.
+func (t Tensor) StoredLen() int64 {
+	if padding, isPadded := t.Data.(*padded); isPadded {
+		return max(1, padding.stored.Size()/int64(t.DType.Size()))
+	}
+	return t.Len()
+}

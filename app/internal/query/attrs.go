@@ -23,7 +23,8 @@ const (
 	maxTextBytes = 400
 )
 
-func spellAttr(attr graph.Attr) AttrRow {
+// spellAttr quotes strings, unless they are spelled already.
+func spellAttr(attr graph.Attr, isSpelled bool) AttrRow {
 	row := AttrRow{Name: attr.Name, IsDefault: attr.IsDefault}
 	if err := attr.Err(); err != nil {
 		row.Text = err.Error()
@@ -32,7 +33,9 @@ func spellAttr(attr graph.Attr) AttrRow {
 	kind, isList := attr.Kind()
 	switch kind {
 	case graph.AttrString:
-		row.Text = spellItems(attr.Texts(), quote)
+		if row.Text = spellItems(attr.Texts(), quote); isSpelled {
+			row.Text = spellItems(attr.Texts(), func(text string) string { return text })
+		}
 	case graph.AttrInt:
 		row.Text = spellItems(attr.Ints(), func(n int64) string { return strconv.FormatInt(n, 10) })
 	case graph.AttrFloat:

@@ -107,7 +107,7 @@ func entryRef(entry diff.Entry) Ref {
 	switch entry := entry.(type) {
 	case *diff.Tensor:
 		if entry.IsConstant {
-			return differenceOf(NodeRef("", entry.Key))
+			return differenceOf(NodeRef("", entry.Key)) // one in a function has that in its key
 		}
 		return differenceOf(KeyRef(entry.Key))
 	case *diff.Signature:

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/tfloupe/tfloupe/core/graph"
-	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/shapes"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -63,11 +62,8 @@ var NodeDetails = Define("node details", func(ctx context.Context, s *Scope, ref
 	}
 	g, node := s.Meta.Graph, &body.Nodes[position]
 	details := Details{
-		Op: node.Op, Explanation: ops.Explain(node.Op), Device: node.Device, Inputs: d.inputs(node), Outputs: d.outputs(position),
-		IsFunction: g.FunctionNamed(node.Op) != nil, IsUnknown: g.FunctionNamed(node.Op) == nil && ops.Lookup(node.Op) == nil,
-	}
-	if provider := ops.Package(node.Op); provider != "" {
-		details.Explanation = "An op of " + provider + "."
+		Op: node.Op, Explanation: g.Dialect.Explain(node.Op), Device: node.Device, Inputs: d.inputs(node), Outputs: d.outputs(position),
+		IsFunction: g.FunctionNamed(node.Op) != nil, IsUnknown: g.FunctionNamed(node.Op) == nil && !g.Dialect.Knows(node.Op),
 	}
 	attrs, err := g.AttrsOf(node)
 	if err != nil {
@@ -82,8 +78,8 @@ var NodeDetails = Define("node details", func(ctx context.Context, s *Scope, ref
 	}
 	for wanted := range 3 {
 		for _, attr := range attrs {
-			if rank(attr) == wanted {
-				details.Attrs.add(func() AttrRow { return spellAttr(attr) })
+			if rank(attr) == wanted && (!g.IsBuilt || wanted < 2) {
+				details.Attrs.add(func() AttrRow { return spellAttr(attr, g.IsBuilt) })
 			}
 		}
 	}
@@ -246,7 +242,7 @@ var VariablesRead = Define("variables read", func(ctx context.Context, s *Scope,
 	for _, variable := range variables {
 		rows.add(func() VariableRow {
 			row := VariableRow{NodeRef("", variable.Node), variable.Name, variable.Shape.String()}
-			if s.Model.Checkpoint.Entry(variable.Key) != nil {
+			if s.Weights().Key(variable.Key) != nil {
 				row.Ref = KeyRef(variable.Key)
 			}
 			return row

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tfloupe/tfloupe/app/internal/textindex"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/diff"
-	"github.com/tfloupe/tfloupe/core/inventory"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // A DiffStage is a comparison as far as its values have got.
@@ -81,7 +83,7 @@ var Differences = Define("differences", func(ctx context.Context, s *Scope, para
 })
 
 func (p *DifferencesParams) flatten(sections []diff.Section) (lines []diffLine) {
-	words := inventory.Words(p.Typed)
+	words := textindex.Words(strings.ReplaceAll(p.Typed, checkpoint.ValueSuffix, ""))
 	for i := range sections {
 		section, start := &sections[i], len(lines)
 		lines = append(lines, diffLine{section: section})
@@ -124,11 +126,11 @@ func entryMatches(entry diff.Entry, words []string) bool {
 	t, isTensor := entry.(*diff.Tensor)
 	switch {
 	case !isTensor:
-		return inventory.Matches(words, entry.Line().Name)
+		return weights.Matches(words, entry.Line().Name)
 	case t.Partner != nil:
-		return inventory.Matches(words, checkpoint.ShortKey(t.Key), checkpoint.ShortKey(t.Partner.Key))
+		return weights.Matches(words, t.Name(), checkpoint.ShortKey(t.Key), checkpoint.ShortKey(t.Partner.Key))
 	}
-	return inventory.Matches(words, checkpoint.ShortKey(t.Key))
+	return weights.Matches(words, t.Name(), checkpoint.ShortKey(t.Key))
 }
 
 func (p *DifferencesParams) row(line diffLine) DifferenceRow {

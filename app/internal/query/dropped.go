@@ -64,9 +64,9 @@ var Survey = Define(surveyName, func(ctx context.Context, s *Scope, params Surve
 // IsCompletedBy reports whether the files are parts that the model lacks, and not a model of their own.
 func (m *Summary) IsCompletedBy(paths []string) bool {
 	var prefix string // of the checkpoint that it lacks
-	if !m.HasCheckpoint && m.Format == core.SavedModel {
+	if !m.HasKeys && m.Format == core.SavedModel {
 		prefix = "variables"
-	} else if !m.HasCheckpoint && m.Format == core.MetaGraph {
+	} else if !m.HasKeys && m.Format == core.MetaGraph {
 		prefix = strings.TrimSuffix(path.Base(m.Path), ".meta")
 	}
 	var wanted bool

@@ -8,7 +8,7 @@ import (
 
 func TestWhichDropsJoinTheOpenModel(t *testing.T) {
 	const first, second = "variables.data-00000-of-00002", "variables.data-00001-of-00002"
-	lacksShard := Summary{Format: core.SavedModel, HasCheckpoint: true, MissingShards: []string{second}}
+	lacksShard := Summary{Format: core.SavedModel, HasKeys: true, MissingShards: []string{second}}
 	lacksAll := Summary{Format: core.SavedModel}
 	meta := Summary{Format: core.MetaGraph, Path: "run/c-1.meta"}
 	for _, test := range []struct {

@@ -2,99 +2,63 @@ package query
 
 import (
 	"context"
+	"errors"
 	"io"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/export"
 	"github.com/tfloupe/tfloupe/core/fault"
-	"github.com/tfloupe/tfloupe/core/inventory"
-	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
-// NPY writes a tensor, or the slice of it if the Piece has one.
-var NPY = DefineExport("npy", func(ctx context.Context, s *Scope, piece Piece, out io.Writer) error {
-	values, err := s.openTensor(piece.Ref)
-	if err == nil && piece.Slice != nil {
-		values, err = values.Slice(piece.Slice)
+// NPYParams chooses a tensor to write, or a slice of it.
+type NPYParams struct {
+	Ref         Ref
+	Slice       tensor.Slice // nil for all of it
+	KeepDamaged bool
+}
+
+// NPY writes what "tfloupe tensor --out" does.
+var NPY = DefineExport("npy", func(ctx context.Context, s *Scope, params NPYParams, out io.Writer) error {
+	weight, position := s.weightOf(params.Ref)
+	if weight == nil {
+		return noTensor(params.Ref)
 	}
-	if err != nil {
-		return err
-	}
-	_, err = export.NPY(ctx, out, export.Item{
-		Name: TensorName(piece.Ref), DType: values.DType, Shape: values.Shape,
-		Open: func() (tensor.Tensor, error) { return values, nil },
-	})
+	_, err := export.Tensor(ctx, out, s.Weights(), position, params.Slice, export.Options{KeepDamaged: params.KeepDamaged, Known: s.Sweep().Result})
 	return err
 })
 
-// NPZ and SafeTensors write the tensors that pass a filter.
+// ArchiveParams chooses the tensors to write, and what they are called.
+type ArchiveParams struct {
+	Filter KeyFilter
+	ByName bool
+}
+
+// NPZ and SafeTensors write what "tfloupe export" does.
 var (
 	NPZ         = defineArchive("npz", export.NPZ)
 	SafeTensors = defineArchive("safetensors", export.SafeTensors)
 )
 
-func defineArchive(name string, write func(context.Context, io.Writer, []export.Item) ([]export.Note, error)) *Export[KeyFilter] {
-	return DefineExport(name, func(ctx context.Context, s *Scope, filter KeyFilter, out io.Writer) error {
-		chosen, err := s.filterTensors(ctx, filter)
+func defineArchive(name string, write export.Writer) *Export[ArchiveParams] {
+	return DefineExport(name, func(ctx context.Context, s *Scope, params ArchiveParams, out io.Writer) error {
+		chosen, err := s.filterTensors(ctx, params.Filter)
 		if err == nil {
-			err = s.verify(ctx, chosen)
+			_, err = export.Weights(ctx, out, write, s.Weights(), chosen, export.Options{ByName: params.ByName, Known: s.Sweep().Result})
 		}
-		if err != nil {
-			return err
+		if errors.Is(err, export.ErrDamaged) {
+			refusal := *fault.From(s.Model.Name, err)
+			refusal.Advice = "To export the other tensors, filter the list, or use the command with --skip-damaged."
+			return &refusal
 		}
-		items := make([]export.Item, len(chosen))
-		for i, item := range chosen {
-			items[i], _, _ = s.findTensor(s.tensorList().at(item).ref)
-		}
-		_, err = write(ctx, out, items)
 		return err
 	})
 }
 
-// verify keeps damage from passing into a format that has no checksums.
-func (s *Scope) verify(ctx context.Context, items []int32) error {
-	c := s.Model.Checkpoint
-	if c == nil {
-		return nil
-	}
-	var unchecked []checkpoint.Entry
-	var results []sweep.Result
-	for _, item := range items {
-		if result := s.Sweep().Result(int(item)); result.Verdict == sweep.Unchecked {
-			unchecked = append(unchecked, c.Entries[item])
-		} else if result.Problem != nil {
-			results = append(results, result)
-		}
-	}
-	if len(results) == 0 {
-		rest := sweep.Of(c, unchecked)
-		if err := rest.Run(ctx); err != nil {
-			return err
-		}
-		for i := range unchecked {
-			results = append(results, rest.Result(i))
-		}
-	}
-	for _, result := range results {
-		if result.Problem != nil {
-			refusal := *fault.From(c.Prefix, result.Problem)
-			refusal.Advice = "To export the other tensors, filter the list, or use the command with --skip-damaged."
-			return &refusal
-		}
-	}
-	return nil
-}
-
-// KeyTable writes the keys that pass a filter as CSV.
+// KeyTable writes the tensors that pass a filter as CSV.
 var KeyTable = DefineExport("key table", func(ctx context.Context, s *Scope, filter KeyFilter, out io.Writer) error {
 	chosen, err := s.filterTensors(ctx, filter)
-	if err != nil || s.Model.Checkpoint == nil {
+	if err != nil {
 		return err
 	}
-	keys := make([]*inventory.Key, len(chosen))
-	for i, item := range chosen {
-		keys[i] = &s.Inventory().Keys[item]
-	}
-	return export.CSV(ctx, out, keys)
+	return export.Table(ctx, out, s.Weights().At(chosen))
 })

@@ -12,13 +12,15 @@ import (
 )
 
 // KindFinding is a finding of the Health tab. Name is its subject, and In its code, which for a
-// finding about a target is followed by a space and the release.
+// finding about a target is followed by a space and the target.
 const KindFinding Kind = "finding"
 
-func findingRef(f *check.Finding, target ops.Release) Ref {
+func findingRef(f *check.Finding, report *check.Report) Ref {
 	ref := Ref{KindFinding, f.Subject, string(f.Code)}
-	if strings.HasSuffix(ref.In, "-in-target") {
-		ref.In += " " + target.String()
+	if f.IsOfTarget {
+		ref.In += " " + string(report.OtherTarget)
+	} else if strings.HasSuffix(ref.In, "-in-target") && report.Target != 0 {
+		ref.In += " " + report.Target.String()
 	}
 	return ref
 }
@@ -28,7 +30,7 @@ func (r Ref) IsAboutTarget() bool { return r.Kind == KindFinding && strings.Cont
 
 func indexOfFinding(report *check.Report, ref Ref) int {
 	for i := 0; ref.Kind == KindFinding && i < len(report.Findings); i++ {
-		if f := &report.Findings[i]; f.Subject == ref.Name && findingRef(f, report.Target) == ref {
+		if f := &report.Findings[i]; f.Subject == ref.Name && findingRef(f, report) == ref {
 			return i
 		}
 	}
@@ -44,6 +46,7 @@ type Place struct {
 // A FindingRow is a finding in a list.
 type FindingRow struct {
 	Ref      Ref
+	Name     string // that people know its subject by
 	Code     check.Code
 	Severity check.Severity
 	Message  string
@@ -55,7 +58,7 @@ type FindingRow struct {
 
 func (s *Scope) findingRow(report *check.Report, index int) FindingRow {
 	f := &report.Findings[index]
-	row := FindingRow{Ref: findingRef(f, report.Target), Code: f.Code, Severity: f.Severity, Message: f.Message, Count: f.Count, Position: f.Position}
+	row := FindingRow{Ref: findingRef(f, report), Name: f.Title(), Code: f.Code, Severity: f.Severity, Message: f.Message, Count: f.Count, Position: f.Position}
 	if places := s.placesOf(f); len(places) > 0 {
 		row.First = places[0]
 	}
@@ -73,7 +76,7 @@ func (s *Scope) placesOf(f *check.Finding) (places []Place) {
 			places = append(places, Place{KeyRef(key), -1})
 		}
 	case check.VariableMismatch, check.Truncated, check.SliceGap, check.Checksum, check.NonFinite, check.Damaged:
-		if s.Model.Checkpoint.Entry(f.Subject) != nil {
+		if s.Weights().Key(f.Subject) != nil {
 			places = append(places, Place{KeyRef(f.Subject), -1})
 		}
 	case check.OutputOrder:
@@ -136,9 +139,8 @@ var Finding = Define("finding", func(ctx context.Context, s *Scope, params Findi
 
 // findFinding looks in the report for the target that the Ref names, or else for the given one.
 func (s *Scope) findFinding(ctx context.Context, ref Ref, params HealthParams) (report *check.Report, index int, err error) {
-	_, named, _ := strings.Cut(ref.In, " ")
-	if release, err := ops.ParseRelease(named); err == nil {
-		params.Target = release
+	if _, named, found := strings.Cut(ref.In, " "); found {
+		params.Target = check.Target(named)
 	}
 	if report, err = s.health(ctx, params); err != nil {
 		return nil, -1, err

@@ -165,7 +165,7 @@ var ScopeContents = Define("scope contents", func(ctx context.Context, s *Scope,
 	}
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 	for _, op := range names[:min(len(names), maxListed)] {
-		c.Ops = append(c.Ops, OpTally{graph.OpCount{Op: op, Count: counts[op]}, ops.CategoryOf(op)})
+		c.Ops = append(c.Ops, OpTally{graph.OpCount{Op: op, Count: counts[op]}, s.Meta.Graph.Dialect.Category(op)})
 	}
 	c.OpCount = len(names)
 	return c, nil

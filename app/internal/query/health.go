@@ -9,13 +9,12 @@ import (
 	"sync/atomic"
 
 	"github.com/tfloupe/tfloupe/core/check"
-	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 // HealthParams chooses a report.
 type HealthParams struct {
-	Target ops.Release
+	Target check.Target
 	Sweep  int64 // changes when the sweep may have found more
 }
 
@@ -39,9 +38,11 @@ func (s *Scope) health(ctx context.Context, params HealthParams) (*check.Report,
 		params.Sweep = -1
 	}
 	return Latest(s.Whole(), "health", params, func() (*check.Report, error) {
-		report := checker.Report(params.Target, s.Sweep())
-		s.lastReport().Store(report)
-		return report, nil
+		report, err := checker.ReportFor(ctx, params.Target, s.Sweep())
+		if err == nil {
+			s.lastReport().Store(report)
+		}
+		return report, err
 	})
 }
 
@@ -51,6 +52,7 @@ type HealthSummary struct {
 	Errors, Warnings, Notes int
 	Checks                  []check.Check
 	Fits                    []check.Fit
+	OtherTargets            []check.OtherTarget
 	Complete                bool
 	Leading                 []FindingGroup // the gravest few
 }
@@ -73,7 +75,7 @@ var Health = Define("health", func(ctx context.Context, s *Scope, params HealthP
 		return HealthSummary{}, err
 	}
 	summary := HealthSummary{
-		Verdict: report.Verdict, Checks: report.Checks, Fits: checker.Fits(), Complete: report.Complete,
+		Verdict: report.Verdict, Checks: report.Checks, Fits: checker.Fits(), OtherTargets: check.OtherTargets(s.Model), Complete: report.Complete,
 		Errors: report.Count(check.Error), Warnings: report.Count(check.Warning), Notes: report.Count(check.Info),
 	}
 	for i := range report.Findings {
@@ -121,7 +123,7 @@ var HealthText = Define("health text", func(ctx context.Context, s *Scope, param
 	}
 	lines := []string{s.Model.Name + ": " + report.Verdict.Headline + ".", strings.TrimSpace(report.Verdict.Detail + " " + report.Verdict.Releases), ""}
 	for _, f := range report.Findings[:min(len(report.Findings), maxCopied)] {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", f.Severity, f.Code, f.Subject))+": "+f.Message)
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", f.Severity, f.Code, f.Title()))+": "+f.Message)
 	}
 	if more := len(report.Findings) - maxCopied; more > 0 {
 		lines = append(lines, "and "+plain.Count(more, "more finding"))
@@ -133,7 +135,7 @@ var HealthText = Define("health text", func(ctx context.Context, s *Scope, param
 })
 
 // HealthJSON writes what "tfloupe check --json" prints, and so first finishes the sweep.
-var HealthJSON = DefineExport("health json", func(ctx context.Context, s *Scope, target ops.Release, out io.Writer) error {
+var HealthJSON = DefineExport("health json", func(ctx context.Context, s *Scope, target check.Target, out io.Writer) error {
 	if _, err := RunSweep.Answer(ctx, s, None{}); err != nil {
 		return err
 	}

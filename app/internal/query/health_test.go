@@ -23,7 +23,7 @@ func TestSavingTheFindingsFirstReadsTheConstants(t *testing.T) {
 	if before, err := query.Health.Answer(t.Context(), p.Scope(), query.HealthParams{}); err != nil || before.Complete {
 		t.Fatalf("got %+v, %v", before, err)
 	}
-	view.Save(p.Page, "health.json", 0, query.HealthJSON, 0)
+	view.Save(p.Page, "health.json", 0, query.HealthJSON, "")
 	if _, err := p.Settle(t.Context()); err != nil {
 		t.Fatal(err)
 	}

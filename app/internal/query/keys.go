@@ -4,16 +4,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // KeysParams asks for a window of the tensors that pass a filter.
 type KeysParams struct {
 	Filter   KeyFilter
-	Order    Order // by "key", "variable", "dtype", "shape", "role" or "bytes"
+	Order    Order // by "name", "key", "dtype", "shape", "role" or "bytes"
 	Flat     bool
 	Folds    map[Ref]bool // the groups that the user opened or closed
 	Window   Window
@@ -31,9 +32,9 @@ type KeyRow struct {
 	Depth        int
 	Tensors      int // in a group; else 0
 	Open         bool
-	Variable     string
+	Key          string // or else its variable's name, if that says more than its name does
 	DType, Shape string
-	Role         inventory.Role
+	Role         weights.Role
 	Mixed        bool // a group's Role is that of most of its bytes only
 	NotTrained   bool
 	Bytes        int64
@@ -49,11 +50,12 @@ type KeyList struct {
 	MaxBytes int64 // of any row
 	DTypes   []tensor.DType
 
-	IsFlat       bool
-	HasVariables bool // some key of the model has a name beside it
+	IsFlat  bool
+	HasKeys bool  // some tensor of the model has a second name
+	Around  []Ref // the groups that hold the selection
 }
 
-// Keys lists the checkpoint's tensors or, if there is no checkpoint, the graph's constants.
+// Keys lists the tensors that have keys or, without any, the graph's constants.
 var Keys = Define("keys", func(ctx context.Context, s *Scope, params KeysParams) (KeyList, error) {
 	type shape struct {
 		filter KeyFilter
@@ -62,21 +64,29 @@ var Keys = Define("keys", func(ctx context.Context, s *Scope, params KeysParams)
 	}
 	tree, err := Latest(s, "key tree", shape{params.Filter, params.Order, params.Flat}, func() (*keyTree, error) {
 		items, err := s.filterTensors(ctx, params.Filter)
-		return newKeyTree(s.tensorList(), items, params.Order, params.Flat), err
+		return newKeyTree(s.Weights(), items, params.Order, params.Flat), err
 	})
 	if err != nil {
 		return KeyList{}, err
 	}
 	type folded struct {
-		tree  *keyTree
-		folds string
+		tree   *keyTree
+		folds  string
+		around string
 	}
-	lines, _ := Latest(s, "key lines", folded{tree, fmt.Sprint(params.Folds)}, func() ([]keyLine, error) {
-		return tree.lines(nil, &tree.root, func(group *keyNode) bool { return tree.isOpen(group, params) }), nil
+	_, item := s.weightOf(params.Selected)
+	around := tree.scopeOf(item)
+	lines, _ := Latest(s, "key lines", folded{tree, fmt.Sprint(params.Folds), around}, func() ([]keyLine, error) {
+		return tree.lines(nil, &tree.root, func(group *keyNode) bool { return tree.isOpen(group, params, around) }), nil
 	})
-	item, troubled := s.itemOf(params.Selected), s.troubledKeys(params.Swept)
+	troubled := s.troubledKeys(params.Swept)
 	selected := slices.IndexFunc(lines, func(line keyLine) bool { return line.item == item && line.members == nil })
-	list := KeyList{Tensors: len(tree.root.members), Bytes: tree.root.bytes, DTypes: tree.dtypes, IsFlat: params.Flat, HasVariables: tree.list.hasVariables}
+	list := KeyList{Tensors: len(tree.root.members), Bytes: tree.root.bytes, DTypes: tree.dtypes, IsFlat: params.Flat, HasKeys: s.hasSecondNames()}
+	for at := 0; at < len(around) && len(list.Around) < 4*MaxKeyDepth; at++ {
+		if around[at] == tree.separator {
+			list.Around = append(list.Around, KeyGroup(around[:at+1]))
+		}
+	}
 	list.Rows = RowsIn(params.Window, len(lines), selected, func(position int) KeyRow { return s.keyRow(lines[position], troubled) })
 	for i := range tree.root.children {
 		list.MaxBytes = max(list.MaxBytes, tree.root.children[i].bytes)
@@ -84,18 +94,25 @@ var Keys = Define("keys", func(ctx context.Context, s *Scope, params KeysParams)
 	return list, nil
 })
 
+func (s *Scope) hasSecondNames() bool {
+	has, _ := Once(s.Whole(), "second names", func() (bool, error) {
+		return slices.ContainsFunc(s.Weights().Keyed(), func(weight weights.Weight) bool { return s.secondName(&weight) != "" }), nil
+	})
+	return has
+}
+
 // isOpen starts a short list, or what a filter found, with everything in view.
-func (t *keyTree) isOpen(group *keyNode, params KeysParams) bool {
+func (t *keyTree) isOpen(group *keyNode, params KeysParams, around string) bool {
 	const fewTensors, fewMatches = 200, 5000
 	if open, chosen := params.Folds[KeyGroup(group.name)]; chosen {
 		return open
 	}
 	switch total := len(t.root.members); {
-	case len(group.members) == total:
+	case len(group.members) == total || strings.HasPrefix(around, group.name):
 		return true
 	case params.Filter.Text != "":
 		return total <= fewMatches
-	case group.role == inventory.SecondCopy:
+	case group.role == weights.SecondCopy:
 		return false
 	case group.depth == 0 && len(t.root.children) <= 4: // as in a Keras 3 export, which is one long list
 		return true
@@ -113,15 +130,13 @@ func (s *Scope) keyRow(line keyLine, troubled troubledKeys) KeyRow {
 		}
 		return row
 	}
-	item := s.tensorList().at(line.item)
-	row.Ref, row.Variable, row.DType, row.Shape = item.ref, plain.Text(item.variable), item.dtype.String(), item.shape.String()
-	if item.ref.Kind != KindKey {
-		return row
-	}
-	row.NotTrained = s.Inventory().Keys[line.item].NotTrained
+	weight := &s.Weights().All[line.item]
+	row.Ref, row.Key, row.DType, row.Shape = refOf(weight), plain.Text(s.secondName(weight)), weight.DType.String(), weight.Shape.String()
+	row.NotTrained = weight.NotTrained
 	if len(troubled.damaged)+len(troubled.nonFinite) > 0 {
-		result := s.Sweep().Result(int(line.item))
-		row.Trouble, row.IsDamaged = Trouble(result.Verdict, result.NonFinite), result.Problem != nil
+		if result := s.Sweep().Result(line.item); result.Problem != nil || weight.IsFault(result.NonFinite) {
+			row.Trouble, row.IsDamaged = Trouble(result.Verdict, result.NonFinite), result.Problem != nil
+		}
 	}
 	return row
 }

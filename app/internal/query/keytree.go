@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // MaxKeyDepth is how deep the tree of keys goes. What lies deeper is listed flat.
@@ -15,27 +15,28 @@ const MaxKeyDepth = 24
 
 // A keyNode is a tensor, or a group of those whose names start alike.
 type keyNode struct {
-	name     string // in full; that of a group ends in "/"
+	name     string // in full; that of a group ends in the separator
 	hidden   int    // bytes of name that the groups above it show
 	depth    int
-	item     int32   // of a tensor
-	members  []int32 // of a group
+	item     int   // of a tensor
+	members  []int // of a group
 	bytes    int64
-	role     inventory.Role // of most of its bytes, or ""
-	mixed    bool           // its members have several roles
-	children []keyNode      // made when the group is first opened
+	role     weights.Role // of most of its bytes, or ""
+	mixed    bool         // its members have several roles
+	children []keyNode    // made when the group is first opened
 }
 
 // A keyTree splits and sorts a group only when it is opened, so 100,000 keys show at once.
 type keyTree struct {
-	list   *tensorList
-	order  Order
-	root   keyNode
-	dtypes []tensor.DType
+	list      *weights.List
+	separator byte
+	order     Order
+	root      keyNode
+	dtypes    []tensor.DType
 }
 
-func newKeyTree(list *tensorList, items []int32, order Order, flat bool) *keyTree {
-	tree := &keyTree{list: list, order: order, root: keyNode{members: items, depth: -1}}
+func newKeyTree(list *weights.List, items []int, order Order, flat bool) *keyTree {
+	tree := &keyTree{list: list, separator: list.Separator(), order: order, root: keyNode{members: items, depth: -1}}
 	tree.sum(&tree.root)
 	if flat {
 		tree.root.children = make([]keyNode, len(items))
@@ -45,25 +46,42 @@ func newKeyTree(list *tensorList, items []int32, order Order, flat bool) *keyTre
 		tree.sort(tree.root.children)
 	}
 	for _, item := range items {
-		if dtype := list.at(item).dtype; !slices.Contains(tree.dtypes, dtype) && len(tree.dtypes) < 64 {
+		if dtype := list.All[item].DType; !slices.Contains(tree.dtypes, dtype) && len(tree.dtypes) < 64 {
 			tree.dtypes = append(tree.dtypes, dtype)
 		}
 	}
 	return tree
 }
 
-func (t *keyTree) leaf(parent *keyNode, item int32) keyNode {
-	return keyNode{name: t.list.name(item), hidden: len(parent.name), depth: parent.depth + 1, item: item, bytes: t.list.bytes(item), role: t.list.role(item)}
+// treeName is a tensor's name, with the second copies in a group of their own.
+func treeName(list *weights.List, item int) string {
+	if weight := &list.All[item]; weight.Role == weights.SecondCopy {
+		return "(second copy)" + string(list.Separator()) + weight.Name
+	}
+	return list.All[item].Name
+}
+
+// scopeOf is the start of a tensor's name that its groups show. It is "" for no tensor.
+func (t *keyTree) scopeOf(item int) string {
+	if item < 0 {
+		return ""
+	}
+	name := treeName(t.list, item)
+	return name[:strings.LastIndexByte(name, t.separator)+1]
+}
+
+func (t *keyTree) leaf(parent *keyNode, item int) keyNode {
+	return keyNode{name: treeName(t.list, item), hidden: len(parent.name), depth: parent.depth + 1, item: item, bytes: t.list.All[item].Size, role: t.list.All[item].Role}
 }
 
 func (t *keyTree) sum(group *keyNode) {
-	var room [8]inventory.Share
+	var room [8]weights.Share
 	shares := room[:0]
 	for _, item := range group.members {
-		role, bytes := t.list.role(item), t.list.bytes(item)
-		i := slices.IndexFunc(shares, func(share inventory.Share) bool { return share.Role == role })
+		role, bytes := t.list.All[item].Role, t.list.All[item].Size
+		i := slices.IndexFunc(shares, func(share weights.Share) bool { return share.Role == role })
 		if i < 0 {
-			i, shares = len(shares), append(shares, inventory.Share{Role: role})
+			i, shares = len(shares), append(shares, weights.Share{Role: role})
 		}
 		shares[i].Bytes += bytes
 		group.bytes += bytes
@@ -82,13 +100,13 @@ func (t *keyTree) childrenOf(parent *keyNode) []keyNode {
 	var children []keyNode
 	places, last := map[string]int{}, -1
 	for _, item := range parent.members {
-		name := t.list.name(item)
-		slash := strings.IndexByte(name[len(parent.name):], '/')
+		name := treeName(t.list, item)
+		slash := strings.IndexByte(name[len(parent.name):], t.separator)
 		if slash < 0 || parent.depth+1 == MaxKeyDepth {
 			children = append(children, t.leaf(parent, item))
 			continue
 		}
-		// Keys are sorted, so most belong where the last one did.
+		// Most names are sorted, and so belong where the last one did.
 		if prefix := name[:len(parent.name)+slash+1]; last < 0 || children[last].name != prefix {
 			var found bool
 			if last, found = places[prefix]; !found {
@@ -112,12 +130,12 @@ func (t *keyTree) childrenOf(parent *keyNode) []keyNode {
 }
 
 // sharedPrefix joins a chain of groups that have nothing else in them into one row.
-func (t *keyTree) sharedPrefix(members []int32) string {
-	prefix := t.list.name(members[0])
-	prefix = prefix[:strings.LastIndexByte(prefix, '/')+1]
+func (t *keyTree) sharedPrefix(members []int) string {
+	prefix := treeName(t.list, members[0])
+	prefix = prefix[:strings.LastIndexByte(prefix, t.separator)+1]
 	for _, item := range members {
-		for name := t.list.name(item); !strings.HasPrefix(name, prefix); {
-			prefix = prefix[:strings.LastIndexByte(prefix[:len(prefix)-1], '/')+1]
+		for name := treeName(t.list, item); !strings.HasPrefix(name, prefix); {
+			prefix = prefix[:strings.LastIndexByte(prefix[:len(prefix)-1], t.separator)+1]
 		}
 	}
 	return prefix
@@ -137,15 +155,17 @@ func (t *keyTree) sort(nodes []keyNode) {
 			rank.number = node.bytes
 		case by == "role":
 			rank.text = node.role.Title()
-		case by == "" && node.role == inventory.ObjectGraph: // it is no variable, so it comes last
+		case by == "" && node.role == weights.ObjectGraph: // it is no variable, so it comes last
+			rank.number = 2
+		case by == "" && node.role == weights.SecondCopy:
 			rank.number = 1
-		case by == "" || by == "key" || node.members != nil:
-		case by == "variable":
-			rank.text = t.list.at(node.item).variable
+		case by == "" || by == "name" || node.members != nil:
+		case by == "key":
+			rank.text = t.list.All[node.item].Key
 		case by == "dtype":
-			rank.text = t.list.at(node.item).dtype.String()
+			rank.text = t.list.All[node.item].DType.String()
 		case by == "shape":
-			rank.number, _ = t.list.at(node.item).shape.Elements()
+			rank.number, _ = t.list.All[node.item].Shape.Elements()
 		}
 	}
 	slices.SortFunc(places, func(a, b int32) int {

@@ -3,8 +3,8 @@ package query
 import (
 	"context"
 	"slices"
+	"strings"
 
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -76,11 +76,11 @@ func blankStops(s *Scope, table *link.Table) Stops {
 		{Label: "Graph node", Tab: "graph", Text: "No node uses it"},
 		{Label: "Variable", Tab: "nodes", Text: "None"},
 		{Label: "Object", Tab: "objects", Text: "None"},
-		{Label: "Checkpoint", Tab: "checkpoint", Text: "None"},
+		{Label: s.Model.About.Store, Tab: "checkpoint", Text: "None"},
 		{Label: "Values", Tab: "checkpoint", Text: "None are stored"},
 	}
 	if s.Meta == nil {
-		stops[stopNode].Text = "A checkpoint has no graph"
+		stops[stopNode].Text = "There is no graph"
 	}
 	if s.Meta == nil || len(s.Meta.PublicSignatures()) == 0 {
 		stops[stopSignature].Text = "The file declares none"
@@ -88,8 +88,8 @@ func blankStops(s *Scope, table *link.Table) Stops {
 	if table.Objects == nil {
 		stops[stopObject].Text = "There is no object graph"
 	}
-	if s.Model.Checkpoint == nil {
-		stops[stopKey].Text = "There is no checkpoint"
+	if s.Model.Store == nil {
+		stops[stopKey].Text = "There is no " + strings.ToLower(s.Model.About.Store)
 	}
 	return stops
 }
@@ -160,8 +160,8 @@ func (l *linker) fromNode(ref Ref) bool {
 	node := &body.Nodes[position]
 	l.name(stopNode, ref, node.Name)
 	l.nameSignatureOf(ref)
-	if node.Op == "Const" {
-		count, _ := node.Attr("value").Constant().Shape.Elements()
+	if weight, _ := l.weightOf(ref); weight != nil && weight.IsConstant {
+		count, _ := weight.Shape.Elements()
 		l.stops[stopValues].Ref, l.stops[stopValues].Tab, l.stops[stopValues].Text = ref, "nodes", plain.Count(count, "value")
 		l.nameObject(l.objectWhere(func(object *objects.Object) bool { return ref.In == "" && object.Node == node.Name }))
 	}
@@ -221,7 +221,7 @@ func (l *linker) fromFunction(ref Ref) bool {
 }
 
 func (l *linker) fromKey(ref Ref) bool {
-	if l.Model.Checkpoint.Entry(ref.Name) == nil {
+	if l.Weights().Key(ref.Name) == nil {
 		return false
 	}
 	l.nameKey(ref.Name)
@@ -291,7 +291,7 @@ func (l *linker) variables(variables []*link.Variable) {
 		l.name(stopVariable, NodeRef("", first.Node), first.Name)
 	}
 	l.nameObject(first.Object)
-	if l.Model.Checkpoint.Entry(first.Key) != nil {
+	if l.Weights().Key(first.Key) != nil {
 		l.nameKey(first.Key)
 	} else if first.Key != "" && l.Model.Checkpoint != nil {
 		l.stops[stopKey].Text = "The checkpoint lacks its key"
@@ -316,9 +316,9 @@ func (l *linker) variables(variables []*link.Variable) {
 }
 
 func (l *linker) nameKey(key string) {
-	l.name(stopKey, KeyRef(key), checkpoint.ShortKey(key))
-	entry := l.Model.Checkpoint.Entry(key)
-	if _, err := l.Model.Checkpoint.Tensor(key); err != nil {
+	entry := l.Weights().Key(key)
+	l.name(stopKey, KeyRef(key), l.Weights().ShortKey(entry))
+	if _, err := entry.Tensor(); err != nil {
 		l.stops[stopValues].Text = "They cannot be read"
 	} else if count, ok := entry.Shape.Elements(); ok && l.stops[stopValues].Ref.IsZero() {
 		l.stops[stopValues].Ref, l.stops[stopValues].Text = KeyRef(key), plain.Count(count, "value")

@@ -101,7 +101,7 @@ var Nodes = Define("nodes", func(ctx context.Context, s *Scope, params NodesPara
 	selected := slices.Index(shown, int32(all.number(params.Selected)))
 	return RowsIn(params.Window, len(shown), selected, func(position int) NodeRow {
 		body, node := all.at(int(shown[position]))
-		return NodeRow{NodeRef(body.FunctionName(), node.Name), node.Op, node.Device, ops.CategoryOf(node.Op), listedShapes(node)}
+		return NodeRow{NodeRef(body.FunctionName(), node.Name), node.Op, node.Device, body.Graph().Dialect.Category(node.Op), listedShapes(body, node)}
 	}), nil
 })
 
@@ -167,7 +167,7 @@ func sortKey(body *graph.Body, node *graph.Node, column string) string {
 	case "function":
 		return body.FunctionName()
 	case "shape":
-		return listedShapes(node)
+		return listedShapes(body, node)
 	case "device":
 		return node.Device
 	}
@@ -175,19 +175,10 @@ func sortKey(body *graph.Body, node *graph.Node, column string) string {
 }
 
 // listedShapes spells the first few shapes that the node itself stores.
-func listedShapes(node *graph.Node) string {
+func listedShapes(body *graph.Body, node *graph.Node) string {
 	const maxShapes = 2
-	if node.Op == "Const" {
-		return node.Attr("value").Constant().Shape.String()
-	}
-	// A variable's own shape says more than that of its handle.
-	if strings.HasPrefix(node.Op, "Var") || node.Op == "Placeholder" && node.StoredShapes() == nil {
-		if shapes := node.Attr("shape").Shapes(); shapes != nil {
-			return shapes[0].String()
-		}
-	}
 	var spelled []string
-	for i, shape := range node.StoredShapes() {
+	for i, shape := range body.Graph().DeclaredShapes(node) {
 		if i == maxShapes {
 			return strings.Join(spelled, " ") + " +" + plain.Number(len(node.StoredShapes())-i)
 		}

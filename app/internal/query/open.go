@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/call"
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/report"
 )
@@ -19,18 +21,21 @@ const (
 
 // A Summary is what every view may know of the open model.
 type Summary struct {
-	Name, Path    string
-	Format        core.Format
-	MetaGraphs    []MetaSummary
-	Main          int // index in MetaGraphs; -1 without any
-	HasCheckpoint bool
-	Keys, Shards  int
-	MissingShards []string    // base names, also of those that are cut off
-	Files         []core.File // at most maxFiles
-	FileCount     int
-	Size          int64 // of all files
-	Problems      []*fault.Error
-	Alternatives  []string
+	Name, Path            string
+	Format                core.Format
+	MetaGraphs            []MetaSummary
+	Main                  int // index in MetaGraphs; -1 without any
+	About                 core.About
+	CodeKinds             []call.Kind
+	HasKeys, HasChecksums bool // it stores tensors under keys, as in a checkpoint
+	HasObjects            bool
+	Keys, Shards          int
+	MissingShards         []string    // base names, also of those that are cut off
+	Files                 []core.File // at most maxFiles
+	FileCount             int
+	Size                  int64 // of all files
+	Problems              []*fault.Error
+	Alternatives          []string
 }
 
 // A MetaSummary counts what a meta graph holds.
@@ -63,7 +68,8 @@ func summarize(model *core.Model) Summary {
 	summary := Summary{
 		Name: model.Name, Path: model.Path, Format: model.Format, Main: slices.Index(model.MetaGraphs, model.Main()),
 		Files: model.Files[:min(len(model.Files), maxFiles)], FileCount: len(model.Files),
-		Problems: model.Problems, Alternatives: model.Alternatives,
+		Problems: model.Problems, Alternatives: model.Alternatives, About: model.About, CodeKinds: call.KindsOf(model),
+		HasChecksums: model.Checkpoint != nil, HasObjects: model.Checkpoint.Entry(checkpoint.ObjectGraphKey) != nil,
 	}
 	for _, file := range model.Files {
 		summary.Size += file.Size
@@ -76,12 +82,13 @@ func summarize(model *core.Model) Summary {
 		for _, signature := range meta.PublicSignatures() {
 			counted.Signatures = append(counted.Signatures, signature.Key)
 		}
+		summary.HasObjects = summary.HasObjects || counted.HasObjects
 		summary.MetaGraphs = append(summary.MetaGraphs, counted)
 	}
-	if c := model.Checkpoint; c != nil {
-		summary.HasCheckpoint, summary.Keys, summary.Shards = true, len(c.Entries), len(c.Shards)
+	if c := model.Store; c != nil {
+		summary.HasKeys, summary.Keys, summary.Shards = true, c.Keys, len(c.Shards)
 		for _, shard := range c.Shards {
-			if slices.ContainsFunc(c.Problems, func(p *fault.Error) bool { return p.File == shard.Name }) || shard.Problem != nil {
+			if slices.ContainsFunc(model.Problems, func(p *fault.Error) bool { return p.File == shard.Name && p.Kind == fault.Truncated }) || shard.Problem != nil {
 				summary.MissingShards = append(summary.MissingShards, path.Base(shard.Name))
 			}
 		}

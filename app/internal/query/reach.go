@@ -19,7 +19,7 @@ func (s *Scope) opsRunBy(ctx context.Context, signature *savedmodel.Signature) (
 		return nil, err
 	}
 	return graph.CountOps(func(yield func(*graph.Node) bool) {
-		reach.Nodes(graph.Fed)(func(at graph.NodeAt) bool { return yield(at.Node()) })
+		reach.Nodes(graph.Fed)(func(at graph.NodeAt) bool { return !s.Meta.Graph.IsInFile(at.Node()) || yield(at.Node()) })
 	}), nil
 }
 

@@ -131,7 +131,7 @@ func (s *Scope) computingNodes(ctx context.Context, signature *savedmodel.Signat
 	for body := range s.Meta.Graph.Bodies() {
 		for i := range body.Nodes {
 			need, op := reach.Of(graph.NodeAt{Body: body, Index: i}), body.Nodes[i].Op
-			marks = append(marks, (need == graph.Needed || need == graph.Fed) && op != "ReadVariableOp" && op != "Const" && op != "Identity")
+			marks = append(marks, (need == graph.Needed || need == graph.Fed) && !slices.Contains([]graph.Role{graph.Reads, graph.Holds, graph.Passes, graph.Variable}, body.Graph().Role(op)))
 		}
 	}
 	return marks, nil

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tfloupe/tfloupe/app/internal/textindex"
 	"github.com/tfloupe/tfloupe/core/call"
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // InternalSignatures lists the keys that MetaSummary.Signatures leaves out.
@@ -169,9 +170,9 @@ var Ports = Define("ports", func(ctx context.Context, s *Scope, params PortsPara
 		return Rows[SignatureRow]{}, err
 	}
 	rows, _ := Latest(s, "filtered ports", [2]string{params.Signature, params.Filter}, func() ([]SignatureRow, error) {
-		words := inventory.Words(params.Filter)
+		words := textindex.Words(params.Filter)
 		return slices.DeleteFunc(slices.Clone(d.rows), func(row SignatureRow) bool {
-			return !inventory.Matches(words, row.Ref.Name, row.Tensor, row.DType)
+			return !weights.Matches(words, row.Ref.Name, row.Tensor, row.DType)
 		}), nil
 	})
 	selected := slices.IndexFunc(rows, func(row SignatureRow) bool { return row.Ref == params.Selected })

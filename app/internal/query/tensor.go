@@ -7,57 +7,43 @@ import (
 	"path"
 	"slices"
 
-	"github.com/tfloupe/tfloupe/core/export"
 	"github.com/tfloupe/tfloupe/core/fault"
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
-// findTensor returns the tensor of a key or a Const node, with the bytes that it takes in its file.
-func (s *Scope) findTensor(ref Ref) (item export.Item, stored int64, found bool) {
-	if entry := s.Model.Checkpoint.Entry(ref.Name); entry != nil && ref.Kind == KindKey {
-		return export.ItemOf(s.Model.Checkpoint, entry), entry.Size, true
-	}
-	if ref.Kind != KindNode || s.Meta == nil || s.Meta.Graph.BodyNamed(ref.In) == nil {
-		return item, 0, false
-	}
-	node := s.Meta.Graph.BodyNamed(ref.In).Node(ref.Name)
-	if node == nil || node.Op != "Const" {
-		return item, 0, false
-	}
-	constant := node.Attr("value").Constant()
-	return export.Item{Name: TensorName(ref), DType: constant.DType, Shape: constant.Shape, Open: constant.Tensor}, constant.StoredSize(), true
-}
+func noTensor(ref Ref) error { return fmt.Errorf("the model has no tensor %q", ref.Name) }
 
 // openTensor keeps the last tensor open, since a constant or a V1 tensor is decoded on opening.
 func (s *Scope) openTensor(ref Ref) (tensor.Tensor, error) {
 	return Latest(s, "open tensor", ref, func() (tensor.Tensor, error) {
-		item, _, found := s.findTensor(ref)
-		if !found {
-			return tensor.Tensor{}, fmt.Errorf("the model has no tensor %q", ref.Name)
+		weight, _ := s.weightOf(ref)
+		if weight == nil {
+			return tensor.Tensor{}, noTensor(ref)
 		}
-		return item.Open()
+		return weight.Tensor()
 	})
 }
 
 // A TensorInfo is what is known of a tensor without reading its values.
 type TensorInfo struct {
-	Ref      Ref // zero if what was asked about has no values
-	DType    tensor.DType
-	Shape    tensor.Shape
-	Bytes    int64
-	Variable string
-	Role     inventory.Role
-	Original Ref          // that a second copy repeats
-	Problem  *fault.Error // why its values cannot be read
+	Ref         Ref // zero if what was asked about has no values
+	DType       tensor.DType
+	Shape       tensor.Shape
+	Bytes       int64
+	Name, Key   string
+	HasChecksum bool
+	Role        weights.Role
+	Original    Hit          // that a second copy repeats
+	Problem     *fault.Error // why its values cannot be read
 
 	Slices int // 0 unless it is stored in slices
 	Parts  []PartInfo
 
 	Check      TensorCheck
-	SameAs     []Ref
+	SameAs     []Hit
 	SameAsMore int
 }
 
@@ -88,30 +74,41 @@ type TensorParams struct {
 
 // Tensor describes a key or a Const node.
 var Tensor = Define("tensor", func(_ context.Context, s *Scope, params TensorParams) (TensorInfo, error) {
-	item, stored, found := s.findTensor(params.Ref)
-	if !found {
+	weight, position := s.weightOf(params.Ref)
+	if weight == nil {
 		return TensorInfo{}, nil
 	}
-	info := TensorInfo{Ref: params.Ref, DType: item.DType, Shape: item.Shape, Bytes: stored}
-	if _, err := s.openTensor(params.Ref); err != nil {
-		info.Problem = fault.From(item.Name, err)
+	info := TensorInfo{
+		Ref: params.Ref, DType: weight.DType, Shape: weight.Shape, Bytes: weight.Size,
+		Name: weight.Name, Role: weight.Role, HasChecksum: weight.HasChecksum(),
 	}
-	if index, isKey := s.Model.Checkpoint.Index(params.Ref.Name); isKey && params.Ref.Kind == KindKey {
-		info.addKey(&s.Inventory().Keys[index])
-		if params.Swept != 0 || info.Problem != nil {
-			s.addSweep(&info, index)
-		}
+	if _, err := s.openTensor(params.Ref); err != nil {
+		info.Problem = fault.From(weight.Name, err)
+	}
+	if original := s.Weights().Key(weight.Original); original != nil && weight.Role == weights.SecondCopy {
+		info.Original = s.twin(original, weight)
+	}
+	if !weight.IsConstant {
+		info.addKey(weight)
+	}
+	if params.Swept != 0 || info.Problem != nil {
+		s.addSweep(&info, position)
 	}
 	return info, nil
 })
 
+// twin names a tensor with the same bytes as another, by its key if their names are the same too.
+func (s *Scope) twin(twin, of *weights.Weight) Hit {
+	if twin.Name == of.Name {
+		return Hit{Ref: refOf(twin), Name: s.Weights().ShortKey(twin)}
+	}
+	return Hit{Ref: refOf(twin), Name: twin.Name}
+}
+
 const maxListedParts = 8
 
-func (info *TensorInfo) addKey(key *inventory.Key) {
-	info.Variable, info.Role = key.Variable, key.Role
-	if key.Original != "" {
-		info.Original = KeyRef(key.Original)
-	}
+func (info *TensorInfo) addKey(key *weights.Weight) {
+	info.Key = key.Key
 	for _, part := range key.Parts[:min(len(key.Parts), maxListedParts)] {
 		listed := PartInfo{Shard: path.Base(part.Shard.Name), Offset: part.Offset}
 		if part.Start != nil {
@@ -133,7 +130,7 @@ func (s *Scope) addSweep(info *TensorInfo, index int) {
 		}
 		for _, other := range group {
 			if other != index && len(info.SameAs) < maxListedParts {
-				info.SameAs = append(info.SameAs, KeyRef(s.Model.Checkpoint.Entries[other].Key))
+				info.SameAs = append(info.SameAs, s.twin(&s.Weights().All[other], &s.Weights().All[index]))
 			}
 		}
 		info.SameAsMore = len(group) - 1 - len(info.SameAs)
@@ -142,11 +139,11 @@ func (s *Scope) addSweep(info *TensorInfo, index int) {
 
 // CheckTensor verifies one key without waiting for the sweep.
 var CheckTensor = Define("check tensor", func(ctx context.Context, s *Scope, ref Ref) (TensorCheck, error) {
-	entry := s.Model.Checkpoint.Entry(ref.Name)
-	if entry == nil {
+	weight, _ := s.weightOf(ref)
+	if weight == nil {
 		return TensorCheck{}, nil
 	}
-	result, err := sweep.One(ctx, s.Model.Checkpoint, entry)
+	result, err := sweep.Check(ctx, *weight)
 	return checkOf(result), err
 })
 

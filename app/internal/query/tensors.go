@@ -7,82 +7,39 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/textindex"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
-	"github.com/tfloupe/tfloupe/core/graph"
-	"github.com/tfloupe/tfloupe/core/inventory"
-	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
-func init() { AddSearchable(Searchable{"Checkpoint", "checkpoint", 40, listKeys}) }
+func init() { AddSearchable(Searchable{"Tensors", "checkpoint", 40, listKeys}) }
 
-// Inventory says what the model's tensors are for.
-func (s *Scope) Inventory() *inventory.Inventory {
-	inv, _ := Once(s.Whole(), "inventory", func() (*inventory.Inventory, error) { return inventory.Of(s.Model), nil })
-	return inv
+// Weights is the model's one list of tensors. Once it is there, it costs nothing.
+func (s *Scope) Weights() *weights.List {
+	list, _ := s.Model.Weights(context.Background()) // only its context can fail it
+	return list
 }
 
 // Sizes is where a model's bytes go.
 type Sizes struct {
-	Shares      []inventory.Share
+	Shares      []weights.Share
 	Parameters  int64
 	InConstants bool
-	Prefix      string // of the checkpoint
+	Prefix      string // of a checkpoint
 }
 
 // SizeByRole answers why the model is as large as it is.
-var SizeByRole = Define("size by role", func(_ context.Context, s *Scope, _ None) (Sizes, error) {
-	inv := s.Inventory()
-	sizes := Sizes{Shares: inv.Shares, Parameters: inv.Parameters, InConstants: inv.InConstants}
-	if s.Model.Checkpoint != nil {
-		sizes.Prefix = s.Model.Checkpoint.Prefix
+var SizeByRole = Define("size by role", func(ctx context.Context, s *Scope, _ None) (Sizes, error) {
+	list, err := s.Model.Weights(ctx)
+	if err != nil {
+		return Sizes{}, err
+	}
+	sizes := Sizes{Shares: list.Shares, Parameters: list.Parameters, InConstants: list.InConstants}
+	if list.Store != nil {
+		sizes.Prefix = list.Store.Prefix
 	}
 	return sizes, nil
 })
 
-// A tensorList is what the Checkpoint tab lists: the keys or, without a checkpoint, the constants.
-type tensorList struct {
-	keys      []inventory.Key
-	constants []namedConstant
-
-	hasVariables bool
-}
-
-type namedConstant struct {
-	graph.Constant
-	ref  Ref
-	name string
-}
-
-// A listedTensor is an item of a tensorList.
-type listedTensor struct {
-	ref            Ref
-	name, variable string
-	dtype          tensor.DType
-	shape          tensor.Shape
-	bytes          int64
-	role           inventory.Role // "" for a constant
-}
-
-func (s *Scope) tensorList() *tensorList {
-	list, _ := Once(s, "tensors", func() (*tensorList, error) {
-		list := &tensorList{keys: s.Inventory().Keys}
-		list.hasVariables = slices.ContainsFunc(list.keys, func(key inventory.Key) bool { return key.Variable != "" })
-		if s.Model.Checkpoint != nil || s.Meta == nil {
-			return list, nil
-		}
-		for body := range s.Meta.Graph.Bodies() {
-			for i := range body.Nodes {
-				if node := &body.Nodes[i]; node.Op == "Const" {
-					ref := NodeRef(body.FunctionName(), node.Name)
-					list.constants = append(list.constants, namedConstant{node.Attr("value").Constant(), ref, TensorName(ref)})
-				}
-			}
-		}
-		return list, nil
-	})
-	return list
-}
-
-// TensorName is how lists spell a key or a constant.
+// TensorName is how a key or a constant is spelled where its name is not at hand.
 func TensorName(ref Ref) string {
 	if ref.In != "" {
 		return ref.In + "/" + ref.Name
@@ -90,88 +47,100 @@ func TensorName(ref Ref) string {
 	return checkpoint.ShortKey(ref.Name)
 }
 
-func (l *tensorList) count() int { return len(l.keys) + len(l.constants) }
-
-func (l *tensorList) name(item int32) string {
-	if l.constants != nil {
-		return l.constants[item].name
+func refOf(weight *weights.Weight) Ref {
+	if weight.IsConstant {
+		return NodeRef(weight.Node.Function, weight.Node.Name)
 	}
-	return l.keys[item].Short()
+	return KeyRef(weight.Key)
 }
 
-func (l *tensorList) bytes(item int32) int64 {
-	if l.constants != nil {
-		return l.constants[item].StoredSize()
+func (s *Scope) metaIndex() int { return slices.Index(s.Model.MetaGraphs, s.Meta) }
+
+// weightOf finds the tensor of a key, or of a node that holds one. It is nil, and its position -1, if there is none.
+func (s *Scope) weightOf(ref Ref) (weight *weights.Weight, position int) {
+	list, found := s.Weights(), false
+	switch ref.Kind {
+	case KindKey:
+		position, found = list.Index(ref.Name)
+	case KindNode:
+		position, found = list.IndexOfNode(weights.Node{MetaGraph: s.metaIndex(), Function: ref.In, Name: ref.Name})
 	}
-	return l.keys[item].Size
+	if !found {
+		return nil, -1
+	}
+	return &list.All[position], position
 }
 
-func (l *tensorList) role(item int32) inventory.Role {
-	if l.constants != nil {
-		return ""
-	}
-	return l.keys[item].Role
-}
-
-func (l *tensorList) at(item int32) listedTensor {
-	if l.constants != nil {
-		c := &l.constants[item]
-		return listedTensor{c.ref, c.name, "", c.DType, c.Shape, c.StoredSize(), ""}
-	}
-	key := &l.keys[item]
-	return listedTensor{KeyRef(key.Key), key.Short(), key.Variable, key.DType, key.Shape, key.Size, key.Role}
-}
-
-// itemOf is the item of the tensorList that ref names, or -1.
-func (s *Scope) itemOf(ref Ref) int32 {
-	if index, found := s.Model.Checkpoint.Index(ref.Name); found && ref.Kind == KindKey {
-		return int32(index)
-	}
-	return int32(slices.IndexFunc(s.tensorList().constants, func(c namedConstant) bool { return c.ref == ref }))
-}
-
+// tensorIndex finds the listed tensors. Its items count from the first of those.
 func (s *Scope) tensorIndex(ctx context.Context) (*textindex.Index, error) {
 	return Once(s, "tensor index", func() (*textindex.Index, error) {
-		list := s.tensorList()
-		return textindex.New(ctx, list.count(), func(i int, to []string) []string {
-			item := list.at(int32(i))
-			return append(to, item.name, item.variable)
+		list := s.Weights()
+		first, end := list.Listed(s.metaIndex())
+		return textindex.New(ctx, end-first, func(i int, to []string) []string {
+			weight := &list.All[first+i]
+			to = append(to, weight.Name)
+			for _, other := range [...]string{list.ShortKey(weight), weight.Variable} {
+				if other != "" && other != weight.Name {
+					to = append(to, other)
+				}
+			}
+			return to
 		})
 	})
 }
 
 // A KeyFilter picks tensors of the list.
 type KeyFilter struct {
-	Text string         // words in the key or the variable's name
-	Role inventory.Role // "" for any
+	Text string       // words in the name or the key
+	Role weights.Role // "" for any
 }
 
-func (s *Scope) filterTensors(ctx context.Context, filter KeyFilter) ([]int32, error) {
-	list := s.tensorList()
-	var items []int32
-	if words := inventory.Words(filter.Text); len(words) == 0 {
-		items = make([]int32, list.count())
-		for i := range items {
-			items[i] = int32(i)
-		}
-	} else if index, err := s.tensorIndex(ctx); err != nil {
+// filterTensors is weights.List.Choose with an index, which keeps up with typing.
+func (s *Scope) filterTensors(ctx context.Context, filter KeyFilter) ([]int, error) {
+	list, err := s.Model.Weights(ctx)
+	if err != nil {
 		return nil, err
-	} else {
-		items = index.Match(strings.Join(words, " "))
 	}
+	var byRole weights.Filter
 	if filter.Role != "" {
-		items = slices.DeleteFunc(items, func(item int32) bool { return list.role(item) != filter.Role })
+		byRole.Roles = []weights.Role{filter.Role}
 	}
-	return items, nil
+	words := list.Words(filter.Text)
+	if len(words) == 0 {
+		return list.Choose(s.metaIndex(), byRole), nil
+	}
+	index, err := s.tensorIndex(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var chosen []int
+	first, _ := list.Listed(s.metaIndex())
+	for _, item := range index.Match(strings.Join(words, " ")) {
+		if position := first + int(item); filter.Role == "" || list.All[position].Role == filter.Role {
+			chosen = append(chosen, position)
+		}
+	}
+	return chosen, nil
 }
 
 func listKeys(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, error) {
-	if s.Model.Checkpoint == nil { // constants are found as nodes
+	if s.Model.Store == nil { // constants are found as nodes
 		return nil, nil, nil
 	}
 	index, err := s.tensorIndex(ctx)
 	return index, func(i int) Hit {
-		item := s.tensorList().at(int32(i))
-		return Hit{item.ref, item.name, strings.TrimSpace(item.variable + " " + item.dtype.String() + " " + item.shape.String())}
+		weight := &s.Weights().All[i]
+		return Hit{refOf(weight), weight.Name, strings.TrimSpace(s.secondName(weight) + " " + weight.DType.String() + " " + weight.Shape.String())}
 	}, err
+}
+
+// secondName is what else a tensor is called: its key, or where that is its name, its variable's.
+func (s *Scope) secondName(weight *weights.Weight) string {
+	if key := s.Weights().ShortKey(weight); key != weight.Name {
+		return key
+	}
+	if weight.Variable != weight.Name {
+		return weight.Variable
+	}
+	return ""
 }

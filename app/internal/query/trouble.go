@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -29,24 +30,25 @@ func Trouble(verdict sweep.Verdict, found tensor.NonFinite) string {
 	return ""
 }
 
-// troubledKeys lists, in order, the keys that the sweep has found fault with.
+// troubledKeys lists, in order, the names of the listed tensors that the sweep has found fault with.
 type troubledKeys struct{ damaged, nonFinite []string }
 
 func (s *Scope) troubledKeys(swept int64) troubledKeys {
-	found, _ := Latest(s.Whole(), "troubled keys", swept, func() (found troubledKeys, _ error) {
+	found, _ := Latest(s, "troubled keys", swept, func() (found troubledKeys, _ error) {
 		// Planning the sweep would only delay the first rows of a checkpoint that seems whole.
-		c := s.Model.Checkpoint
-		if c == nil || swept == 0 && len(c.Problems) == 0 {
+		if swept == 0 && len(s.Model.Problems) == 0 {
 			return found, nil
 		}
-		shared := s.Sweep()
-		for i := range c.Entries {
+		shared, list := s.Sweep(), s.Weights()
+		for i, end := list.Listed(s.metaIndex()); i < end; i++ {
 			if result := shared.Result(i); result.Problem != nil {
-				found.damaged = append(found.damaged, c.Entries[i].Key)
-			} else if result.NonFinite.Any() {
-				found.nonFinite = append(found.nonFinite, c.Entries[i].Key)
+				found.damaged = append(found.damaged, treeName(list, i))
+			} else if list.All[i].IsFault(result.NonFinite) {
+				found.nonFinite = append(found.nonFinite, treeName(list, i))
 			}
 		}
+		slices.Sort(found.damaged)
+		slices.Sort(found.nonFinite)
 		return found, nil
 	})
 	return found

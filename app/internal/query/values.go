@@ -72,7 +72,7 @@ var Values = Define("values", func(ctx context.Context, s *Scope, piece Piece) (
 	if err != nil {
 		return Cells{}, err
 	}
-	item, _, _ := s.findTensor(piece.Ref)
+	item, _ := s.weightOf(piece.Ref)
 	cells := make([]Cell, len(values))
 	for i, value := range values {
 		cells[i] = cellOf(value, item.DType.Class(), piece.Hex)
@@ -133,7 +133,7 @@ var HeatMap = Define("heat map", func(ctx context.Context, s *Scope, piece Piece
 	if err != nil {
 		return Heat{}, err
 	}
-	item, _, _ := s.findTensor(piece.Ref)
+	item, _ := s.weightOf(piece.Ref)
 	heat, numbers := Heat{Piece: piece, Levels: slices.Repeat([]byte{HeatZero}, len(values))}, make([]float64, len(values))
 	for i, value := range values {
 		if numbers[i] = value.Float(); item.DType.Class() == tensor.ClassComplex {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
@@ -38,19 +39,17 @@ const (
 )
 
 // prominence ranks ops by how well each describes the layer that it is in.
-func prominence(op string, hasWeights bool) int {
-	switch strings.TrimPrefix(op, "Ref") {
-	case "NoOp", "Assert", "All", "Any", "Enter", "Exit", "Switch", "Merge", "NextIteration":
+func (s *Scene) prominence(op string, hasWeights bool) int {
+	switch role := s.graph.Dialect.Role(op); {
+	case role == graph.Bookkeeping || role == graph.LoopEnd:
 		return bookkeeping
-	case "GatherV2", "ResourceGather":
-		if hasWeights {
-			return describesMany // an embedding
-		}
+	case role == graph.Lookup && hasWeights:
+		return describesMany // an embedding
 	}
 	return [...]int{
 		ops.Other: bookkeeping, ops.Arithmetic: 1, ops.Input: 2, ops.Activation: 3, ops.Reduction: 4,
 		ops.Normalization: describesMany + 1, ops.Control: describesMany + 2, ops.Linear: describesMany + 3,
-	}[ops.CategoryOf(op)]
+	}[s.graph.Dialect.Category(op)]
 }
 
 func (s *Scene) summarize(item int) *summary {
@@ -68,11 +67,12 @@ func (s *Scene) summarize(item int) *summary {
 		}
 	}
 	sum.weights = len(weights)
-	rivals, best := 0, 0
+	rivals, best, rescales := 0, 0, false
 	for _, op := range slices.Sorted(maps.Keys(counts)) {
-		switch rank := prominence(op, sum.weights > 0); {
+		rescales = rescales || s.graph.Dialect.Role(op) == graph.Rescales
+		switch rank := s.prominence(op, sum.weights > 0); {
 		case rank > best:
-			sum.mainOp, sum.category, rivals, best = op, ops.CategoryOf(op), counts[op], rank
+			sum.mainOp, sum.category, rivals, best = op, s.graph.Dialect.Category(op), counts[op], rank
 		case rank == best:
 			rivals += counts[op]
 		}
@@ -81,7 +81,7 @@ func (s *Scene) summarize(item int) *summary {
 		sum.mainOp = ""
 	}
 	// Keras spells a normalization out in arithmetic and means.
-	if counts["Rsqrt"] > 0 && sum.weights > 0 && best <= describesMany {
+	if rescales && sum.weights > 0 && best <= describesMany {
 		sum.mainOp, sum.category = "", ops.Normalization
 	}
 	s.scope(item).summary = sum
@@ -100,7 +100,7 @@ func (s *Scene) nodeBox(item int) picture.Box {
 		b.Width = max(portWidth, picture.NoteFont.Width(b.Note+" ")+picture.NameFont.Width(b.Title)+2*picture.PortPadding)
 		return b
 	}
-	b.Title, b.Category = picture.Shorten(node.Op, maxTitleRunes), ops.CategoryOf(node.Op)
+	b.Title, b.Category = picture.Shorten(node.Op, maxTitleRunes), s.graph.Dialect.Category(node.Op)
 	b.Note = picture.Shorten(noteOf(s.titles[item], node.Op), maxNoteRunes)
 	b.Width = max(opWidth, picture.OpIndent+picture.TitleFont.Width(b.Title)+textGap+picture.NoteFont.Width(b.Note)+picture.Padding)
 	s.addChips(&b, node.Chips)

@@ -8,7 +8,6 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
-	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/shapes"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -20,7 +19,7 @@ func FromFlow(f *flow.Graph) Graph {
 	for i := range f.Nodes {
 		edgeCount, chipCount = edgeCount+len(f.Nodes[i].Inputs), chipCount+len(f.Nodes[i].Chips)
 	}
-	g := Graph{Nodes: make([]Node, len(f.Nodes)), Edges: make([]Edge, 0, edgeCount)}
+	g := Graph{Nodes: make([]Node, len(f.Nodes)), Edges: make([]Edge, 0, edgeCount), Dialect: f.Body.Graph().Dialect}
 	carried, chips := make([]*flow.Edge, 0, edgeCount), make([]Chip, 0, chipCount)
 	for i := range f.Nodes {
 		node, first := &f.Nodes[i], len(chips)
@@ -34,7 +33,7 @@ func FromFlow(f *flow.Graph) Graph {
 		}
 		for j := range node.Inputs {
 			in := &node.Inputs[j]
-			edge := Edge{From: int(in.From), Output: max(int(in.Output), 0), To: i, Back: strings.HasSuffix(f.Nodes[in.From].Op, "NextIteration")}
+			edge := Edge{From: int(in.From), Output: max(int(in.Output), 0), To: i, Back: g.Dialect.Role(f.Nodes[in.From].Op) == graph.LoopEnd}
 			if in.Control {
 				edge.Output = Control
 			}
@@ -64,9 +63,10 @@ func appendChips(chips []Chip, f *flow.Graph, position int) []Chip {
 	for _, name := range node.Missing {
 		chips = append(chips, Chip{Kind: picture.Missing, Name: "missing: " + name})
 	}
-	if node.Op == "XlaCallModule" {
-		size := node.Origin.Node.Attr("module").TextSize()
-		chips = append(chips, Chip{Kind: picture.Remark, Name: "StableHLO program, " + plain.Bytes(size)})
+	if node.Kind == flow.Op {
+		for _, remark := range f.Body.Graph().Dialect.Remarks(node.Origin.Node) {
+			chips = append(chips, Chip{Kind: picture.Remark, Name: remark})
+		}
 	}
 	for i, input := range node.Chips {
 		chip := Chip{Kind: picture.Constant, Position: int32(i), Name: input.Name}
@@ -105,6 +105,11 @@ func factText(fact shapes.Fact) string {
 func inputText(f *flow.Graph, node *flow.Node, chip flow.Chip) string {
 	name, value := chip.Name[strings.LastIndexByte(chip.Name, '/')+1:], ""
 	_, shape := chip.Type()
+	if g := f.Body.Graph(); g.IsBuilt { // a converter's names for tensors say nothing
+		if slot := g.InputSlots(node.Origin.Node)[chip.Position].Name; strings.Trim(slot, "0123456789") != "" {
+			name = slot
+		}
+	}
 	if !chip.IsVariable {
 		value = valueText(chip.Origin.Node.Attr("value").Constant())
 		// TensorFlow makes these names up, and the op's own word for the input says more.

@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
+	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
 // A Graph is what a Scene shows.
 type Graph struct {
-	Nodes []Node
-	Edges []Edge
+	Nodes   []Node
+	Edges   []Edge
+	Dialect graph.Dialect // of its ops
 	// These word what is drawn, and only that: the shape on an edge, which may be "", and a chip.
 	// A minor edge carries bookkeeping, such as a size, and is not worth a straight line.
 	EdgeText func(edge int) (text string, isMinor bool)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/app/internal/picture/picturetest"
+	"github.com/tfloupe/tfloupe/core/graph"
 )
 
 func edgeText(edge int) (string, bool) { return strings.Repeat("[-1, 8]", edge%4), edge%5 == 4 }
@@ -19,7 +20,7 @@ func chipText(_, _ int) string         { return "w [2, 600]" }
 
 // chain joins ops of the given names in order. A name may end in ":Op".
 func chain(names ...string) Graph {
-	g := Graph{EdgeText: edgeText, ChipText: chipText}
+	g := Graph{EdgeText: edgeText, ChipText: chipText, Dialect: graph.TensorFlow}
 	for i, name := range names {
 		name, op, _ := strings.Cut(name, ":")
 		g.Nodes = append(g.Nodes, Node{Name: name, Op: op})
@@ -67,7 +68,7 @@ func words(p *picture.Picture) []string {
 }
 
 func randomGraph(t *rapid.T) Graph {
-	g := Graph{EdgeText: edgeText, ChipText: chipText}
+	g := Graph{EdgeText: edgeText, ChipText: chipText, Dialect: graph.TensorFlow}
 	parts := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "a_long_scope_name", ""}), 1, 4)
 	for range rapid.IntRange(1, 40).Draw(t, "nodes") {
 		g.Nodes = append(g.Nodes, Node{

@@ -10,23 +10,15 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
-	"github.com/tfloupe/tfloupe/core"
 )
-
-// FormatName is what people call a format.
-func FormatName(format core.Format) string {
-	return map[core.Format]string{
-		core.SavedModel: "SavedModel", core.MetaGraph: "Meta graph", core.GraphDef: "GraphDef", core.Checkpoint: "Checkpoint",
-	}[format]
-}
 
 func (p *Page) title() g.Node {
 	var version g.Node
-	if meta := p.Meta(); meta != nil && meta.TensorFlowVersion != "" {
-		version = h.Span(h.Class("muted wide-only"), Text("TensorFlow "+meta.TensorFlowVersion))
+	if writer := p.Model.About.Writer; writer != "" && !strings.HasPrefix(writer, "probably") {
+		version = h.Span(h.Class("muted wide-only"), Text(writer))
 	}
 	return g.Group{
-		h.H1(h.Title(shown(p.Model.Path)), Text(p.Model.Name)), Tag(FormatName(p.Model.Format)), version,
+		h.H1(h.Title(shown(p.Model.Path)), Text(p.Model.Name)), Tag(p.Model.About.Title), version,
 		p.alternativePicker(), p.metaGraphPicker(),
 	}
 }

@@ -134,6 +134,8 @@ func (p *Page) linked(links Result[query.Stops]) g.Node {
 			text = Name(stop.Text)
 		}
 		switch {
+		case stop.Ref.IsZero() && tab != nil && tab.Applies != nil && !tab.Applies(p):
+			return nil
 		case stop.Ref.IsZero() || tab == nil:
 			return h.Li(h.Span(g.Text(stop.Label)), h.Span(h.Class("muted"), text))
 		case stop.IsHere:

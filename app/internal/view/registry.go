@@ -14,7 +14,9 @@ type Tab struct {
 	Number    int          // its place, and the key that opens it
 	HomeOf    []query.Kind // links to these lead here, unless the current tab shows them
 	AlsoShows []query.Kind
-	Keys      []Key // the first few appear in the status line
+	Keys      []Key              // the first few appear in the status line
+	Applies   func(*Page) bool   // whether the model has anything for it; nil for always
+	TitleFor  func(*Page) string // in place of Title; may be nil
 	Render    func(*Page) g.Node
 	Status    func(*Page) string  // for the status line; may be nil
 	Badge     func(*Page) g.Node  // after its title, on every render; may be nil
@@ -40,6 +42,30 @@ func findTab(id string) *Tab {
 	}
 	return nil
 }
+
+// shownTabs lists those that the model has something for, and the current one, each with its title for the model.
+func (p *Page) shownTabs() (shown []Tab) {
+	for _, tab := range tabs {
+		if tab.Applies == nil || tab.Applies(p) || tab.ID == p.Tab().ID {
+			tab.Title = p.titleOf(&tab)
+			shown = append(shown, tab)
+		}
+	}
+	return shown
+}
+
+func (p *Page) titleOf(tab *Tab) string {
+	if tab.TitleFor != nil {
+		return tab.TitleFor(p)
+	}
+	return tab.Title
+}
+
+// HasGraph is the Applies of a tab that shows the graph.
+func HasGraph(p *Page) bool { return p.Meta() != nil }
+
+// NoGraph is what such a tab shows if an address leads to it all the same.
+func NoGraph(p *Page) g.Node { return Empty("This model has no graph", p.Model.About.NoGraph) }
 
 // Tab is the current tab.
 func (p *Page) Tab() *Tab {

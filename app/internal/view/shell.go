@@ -67,14 +67,15 @@ func (p *Page) state() string {
 func (p *Page) tabPanel() g.Node {
 	tab := p.Tab()
 	// The id changes with the model too, so that no widget or scroll position outlives it.
-	return h.Div(h.ID("view-"+tab.ID+"-"+strconv.Itoa(p.serial)), h.Class("view view-"+tab.ID), h.Role("tabpanel"), h.Aria("label", tab.Title), tab.Render(p))
+	return h.Div(h.ID("view-"+tab.ID+"-"+strconv.Itoa(p.serial)), h.Class("view view-"+tab.ID), h.Role("tabpanel"), h.Aria("label", p.titleOf(tab)), tab.Render(p))
 }
 
 func (p *Page) tabList() g.Node {
+	tabs := p.shownTabs()
 	step := func(e Event) bool {
 		by, found := map[string]int{"ArrowRight": 1, "ArrowLeft": len(tabs) - 1}[e.Key]
 		for i := range tabs {
-			if next := &tabs[(i+by)%len(tabs)]; found && &tabs[i] == p.Tab() {
+			if next := &tabs[(i+by)%len(tabs)]; found && tabs[i].ID == p.Tab().ID {
 				p.Go(p.carriedTo(next))
 				p.Focus("tab-" + next.ID)
 				break

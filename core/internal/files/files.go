@@ -53,7 +53,7 @@ func (s *Set) Open(name string) (*File, error) {
 	// Stat comes first because opening a named pipe would block.
 	info, err := fs.Stat(s.FS, name)
 	if err != nil {
-		return nil, fault.From(name, err)
+		return nil, Absent(s.FS, name, err)
 	}
 	if !info.Mode().IsRegular() {
 		return nil, &fault.Error{Kind: fault.Unreadable, File: name, Problem: "is not a regular file"}

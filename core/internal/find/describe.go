@@ -1,12 +1,13 @@
 package find
 
 import (
+	"cmp"
 	"io"
-	"path"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/files"
+	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/sniff"
 )
 
@@ -19,34 +20,39 @@ type Description struct {
 }
 
 // Describe looks at the start of one file.
-func (f *Finder) Describe(name string) Description {
-	d := Description{Size: max(0, f.size(name))}
-	kind, _, err := f.peek(name)
+func Describe(source *format.Source, name string) Description {
+	d := Description{Size: max(0, source.Size(name))}
+	kind, err := source.Peek(name)
 	if kind == sniff.Zip {
-		kind, err = f.identify(name)
+		kind, err = source.Identify(name)
 	}
-	switch _, isShard := shardPrefix(plainName(name)); {
-	case err != nil && fault.From(name, err).Kind == fault.LFSPointer:
-		d.What, d.IsStub, d.Text = "Git LFS pointer", true, f.start(name)
-		d.RealSize, _ = files.PointerSize([]byte(d.Text))
-	case err != nil:
-	case kind.IsFailedDownload() && (isShard && kind != sniff.Zeros || kindOfName(name) != "" || isArchiveName(name)):
-		d.What, d.IsStub, d.Text = kind.Title(), true, f.start(name)
-	case isShard:
-		d.What, d.IsPart = "Checkpoint data", true
-	case kind == sniff.Table && path.Ext(name) == ".index":
-		d.What, d.IsPart = "Checkpoint index", true
-	default:
-		d.What = kind.Title()
-		d.IsPart = kind.IsGraph() || kind == sniff.Table || kind == sniff.State || kind == sniff.Fingerprint || kind == sniff.KerasMetadata || kind == sniff.DebugInfo
+	if err != nil {
+		if fault.From(name, err).Kind == fault.LFSPointer {
+			d.What, d.IsStub, d.Text = "Git LFS pointer", true, start(source, name)
+			d.RealSize, _ = files.PointerSize([]byte(d.Text))
+		}
+		return d
+	}
+	var part *sniff.Kind
+	for _, f := range format.All() {
+		if f.Describe != nil {
+			part = cmp.Or(part, f.Describe(name, kind))
+		}
+	}
+	isNamedAsModel := part != nil || format.ByEnding(name) != nil || isArchiveName(name)
+	kind = cmp.Or(part, kind)
+	if d.What = kind.Title(); kind.Use == sniff.FailedDownload && isNamedAsModel {
+		d.IsStub, d.Text = true, start(source, name)
+	} else {
+		d.IsPart = part != nil || source.Owner(kind) != nil && kind.Use != sniff.Unrelated
 	}
 	return d
 }
 
 // start is the first lines of a text file, or "".
-func (f *Finder) start(name string) string {
+func start(source *format.Source, name string) string {
 	const size = 1024
-	opened, err := f.mounts.Open(name)
+	opened, err := source.FS.Open(name)
 	if err != nil {
 		return ""
 	}

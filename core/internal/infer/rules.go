@@ -16,6 +16,9 @@ type rule func(c call) tensor.Shape
 func (t *Table) ruleOf(id int32) rule {
 	switch node := &t.flat.Nodes[id]; node.Kind {
 	case inline.Op:
+		if node.Frame.Body.Graph().IsBuilt { // its ops are another dialect's, and its reader has stored their shapes
+			return nil
+		}
 		op := node.Op()
 		// A loop may change a shape, so nothing is carried around its cycle.
 		if op == "Merge" && slices.ContainsFunc(t.flat.InputsOf(id), func(input inline.Input) bool {

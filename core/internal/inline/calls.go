@@ -9,18 +9,16 @@ import (
 )
 
 // IsCall reports whether an op does nothing but call the function in its attribute "f".
-func IsCall(op string) bool { return op == "StatefulPartitionedCall" || op == "PartitionedCall" }
+func IsCall(op string) bool { return graph.TensorFlow.Role(op) == graph.Calls }
 
 // IsLoop reports whether an op runs the functions "cond" and "body" on its inputs.
-func IsLoop(op string) bool { return op == "While" || op == "StatelessWhile" }
+func IsLoop(op string) bool { return graph.TensorFlow.Role(op) == graph.Loop }
 
 // IsBranch reports whether an op runs one of its functions, which its first input chooses.
-func IsBranch(op string) bool {
-	return op == "If" || op == "StatelessIf" || op == "Case" || op == "StatelessCase"
-}
+func IsBranch(op string) bool { return graph.TensorFlow.Role(op) == graph.Branch }
 
 // IsVariable reports whether an op is a variable, or the handle of one.
-func IsVariable(op string) bool { return op == "VarHandleOp" || op == "VariableV2" || op == "Variable" }
+func IsVariable(op string) bool { return graph.TensorFlow.Role(op) == graph.Variable }
 
 // DeliversData reports whether an op ends an input pipeline, which feeding its outputs replaces.
 func DeliversData(op string) bool {
@@ -36,13 +34,7 @@ func IsSource(op string) bool {
 }
 
 // IsIdentity reports whether each output of an op has the value of the input at the same position.
-func IsIdentity(op string) bool {
-	switch op {
-	case "Identity", "IdentityN", "RefIdentity", "StopGradient", "PreventGradient", "Snapshot", "CheckNumerics", "CheckNumericsV2":
-		return true
-	}
-	return false
-}
+func IsIdentity(op string) bool { return graph.TensorFlow.Role(op) == graph.Passes }
 
 // DataInputs counts the inputs of a node that come before its control inputs.
 func DataInputs(node *graph.Node) int {
@@ -56,7 +48,7 @@ func DataInputs(node *graph.Node) int {
 // Callee returns the function that a node plainly calls, if its inputs fit that function's arguments.
 func Callee(g *graph.Graph, node *graph.Node) *graph.Function {
 	name := node.Op
-	if IsCall(name) {
+	if g.Role(name) == graph.Calls {
 		name = node.Attr("f").Func().Name
 	}
 	function := g.FunctionNamed(name)
@@ -84,12 +76,12 @@ func Bind(g *graph.Graph, node *graph.Node, call graph.Call) Binding {
 		return binding
 	}
 	count := DataInputs(node)
-	switch {
-	case IsBranch(node.Op):
+	switch role := g.Role(node.Op); {
+	case role == graph.Branch:
 		binding.Input, count = 1, count-1
 	case node.Op == "For":
 		binding.Input, count = 3, count-3
-	case call.Attr == "" || IsCall(node.Op) || IsLoop(node.Op) || node.Op == "BatchFunction" || node.Op == "TPUPartitionedCall":
+	case call.Attr == "" || role == graph.Calls || role == graph.Loop || node.Op == "BatchFunction" || node.Op == "TPUPartitionedCall":
 		count = min(count, len(binding.Function.Signature.Inputs))
 	default:
 		binding.Input, count = captures(g, node, call.Attr)

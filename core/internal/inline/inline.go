@@ -31,17 +31,27 @@ const (
 )
 
 func roleOf(node *Node) Role {
-	switch op := node.Op(); {
-	case node.Kind == Argument || node.Kind == Result || IsIdentity(op):
+	if node.Kind == Argument || node.Kind == Result {
 		return Passes
-	case op == "Const":
+	}
+	if node.Kind != Op {
+		return Computes
+	}
+	switch op := node.Op(); node.Frame.Body.Graph().Role(op) {
+	case graph.Passes:
+		return Passes
+	case graph.Holds:
 		return Constant
-	case IsVariable(op):
+	case graph.Variable:
 		return Variable
-	case op == "ReadVariableOp" || (op == "Enter" || op == "RefEnter") && node.Stored().Attr("is_constant").Bool():
+	case graph.Reads:
 		return Reads
-	case op == "NextIteration" || op == "RefNextIteration":
+	case graph.LoopEnd:
 		return LoopEnd
+	case graph.Bookkeeping:
+		if (op == "Enter" || op == "RefEnter") && node.Stored().Attr("is_constant").Bool() {
+			return Reads
+		}
 	}
 	return Computes
 }

@@ -2,7 +2,6 @@
 package checkpoint
 
 import (
-	"maps"
 	"path"
 	"strings"
 
@@ -14,8 +13,8 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/view/datacheck"
 	"github.com/tfloupe/tfloupe/app/internal/view/values"
 	"github.com/tfloupe/tfloupe/core"
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 const (
@@ -26,14 +25,16 @@ const (
 func init() {
 	view.AddTab(view.Tab{
 		ID: tabID, Title: "Checkpoint", Number: 5, HomeOf: []query.Kind{query.KindKey},
-		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Key"}, {Keys: "← →", Does: "Fold"}, {Keys: "Enter", Does: "Values"}, {Keys: "C", Does: "Copy key"}},
-		Render: render, Status: status,
+		Keys:     []view.Key{{Keys: "↑ ↓", Does: "Key"}, {Keys: "← →", Does: "Fold"}, {Keys: "Enter", Does: "Values"}, {Keys: "C", Does: "Copy key"}},
+		TitleFor: func(p *view.Page) string { return p.Model.About.Store },
+		Render:   render, Status: status,
 		Filter: func(p *view.Page, typed string) { view.Local[state](p).filter = query.KeyFilter{Text: typed} },
 	})
 }
 
 type state struct {
 	filter query.KeyFilter
+	byName bool // in an export
 	order  query.Order
 	folds  map[query.Ref]bool
 
@@ -50,31 +51,27 @@ func ask(p *view.Page) view.Result[query.KeyList] {
 		s.listed, s.folds, s.revealed = s.filter, map[query.Ref]bool{}, query.Ref{}
 		p.ScrollToTop(listID)
 	}
-	if s.revealed != p.Selection() {
-		s.revealed = p.Selection()
-		maps.Copy(s.folds, groupsAround(query.TensorName(s.revealed)))
-	}
-	return view.Ask(p, query.Keys, query.KeysParams{
+	keys := view.Ask(p, query.Keys, query.KeysParams{
 		Filter: s.filter, Order: s.order, Flat: isFlat(p), Folds: s.folds,
 		Window: p.Window(listID), Selected: p.Selection(), Swept: datacheck.Of(p).Version(),
 	})
-}
-
-func groupsAround(name string) map[query.Ref]bool {
-	groups := map[query.Ref]bool{}
-	for at := 0; at < len(name) && len(groups) < 4*query.MaxKeyDepth; at++ {
-		if name[at] == '/' {
-			groups[query.KeyGroup(name[:at+1])] = true
+	if keys.Fresh && s.revealed != p.Selection() {
+		s.revealed = p.Selection()
+		for _, group := range keys.Value.Around {
+			s.folds[group] = true
+		}
+		if len(keys.Value.Around) > 0 {
+			p.Refresh()
 		}
 	}
-	return groups
+	return keys
 }
 
 func render(p *view.Page) g.Node {
 	s, keys := view.Local[state](p), ask(p)
 	sizes := view.Ask(p, query.SizeByRole, query.None{}).Value
-	if !p.Model.HasCheckpoint && keys.Fresh && keys.Value.Tensors == 0 && s.filter.Text == "" {
-		return view.Empty("This model has no checkpoint", whereWeightsAre(p, sizes))
+	if !p.Model.HasKeys && keys.Fresh && keys.Value.Tensors == 0 && s.filter.Text == "" {
+		return view.Empty("This model has no "+strings.ToLower(p.Model.About.Store), whereWeightsAre(p, sizes))
 	}
 	list := h.Div(h.Class("keys-pending"), view.Pending(p, keys))
 	if keys.Ready {
@@ -84,19 +81,16 @@ func render(p *view.Page) g.Node {
 }
 
 func whereWeightsAre(p *view.Page, sizes query.Sizes) string {
-	switch {
-	case sizes.InConstants:
+	if sizes.InConstants {
 		return "Its weights are frozen into the graph."
-	case p.Model.Format == core.SavedModel:
-		return "If it has variables, drop the whole folder, with variables/ in it."
 	}
-	return "If it has variables, drop it together with the .index and .data files."
+	return p.Model.About.NoWeights
 }
 
 func notice(p *view.Page, sizes query.Sizes) g.Node {
 	var text string
 	switch missing := p.Model.MissingShards; {
-	case !p.Model.HasCheckpoint:
+	case !p.Model.HasKeys:
 		text = "There is no checkpoint, so these are the graph’s constants. " + whereWeightsAre(p, sizes)
 	case len(missing) == 1:
 		text = "The index lists the keys; add " + missing[0] + " to see all their values."
@@ -113,8 +107,8 @@ func toolbar(p *view.Page, sizes query.Sizes, list query.KeyList) g.Node {
 	if isFlat(p) {
 		layout = "flat"
 	}
-	if p.Model.HasCheckpoint {
-		label = "Filter keys and variables"
+	if p.Model.HasKeys {
+		label = "Filter keys and names"
 	}
 	roles := []view.Choice{{Label: "All"}}
 	for _, share := range sizes.Shares {
@@ -128,8 +122,8 @@ func toolbar(p *view.Page, sizes query.Sizes, list query.KeyList) g.Node {
 			p.SetPreference("keys", layout)
 			p.ScrollToTop(listID)
 		}),
-		g.Iff(p.Model.HasCheckpoint, func() g.Node {
-			return p.Select("Role", string(s.filter.Role), roles, func(role string) { s.filter.Role = inventory.Role(role) })
+		g.Iff(p.Model.HasKeys, func() g.Node {
+			return p.Select("Role", string(s.filter.Role), roles, func(role string) { s.filter.Role = weights.Role(role) })
 		}),
 		view.Spacer(),
 		g.Iff(sizes.Prefix != "", func() g.Node {
@@ -151,15 +145,15 @@ func status(p *view.Page) string {
 	if !keys.Ready {
 		return ""
 	}
-	if p.Model.HasCheckpoint {
+	if p.Model.HasKeys {
 		noun = "key"
 	}
 	count := plain.Count(keys.Value.Tensors, noun)
 	switch {
-	case !p.Model.HasCheckpoint:
+	case !p.Model.HasKeys:
 	case keys.Value.Tensors < p.Model.Keys:
 		count = plain.Number(keys.Value.Tensors) + " of " + plain.Count(p.Model.Keys, noun)
-	default:
+	case p.Model.HasChecksums || p.Model.Shards > 1:
 		count += " in " + plain.Count(p.Model.Shards, "shard")
 	}
 	return count + ", " + plain.Bytes(keys.Value.Bytes)

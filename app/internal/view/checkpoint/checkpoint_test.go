@@ -26,14 +26,14 @@ func lacks(t *testing.T, p *viewtest.Page, phrase string) {
 
 func TestTheTreeStartsWithTheSecondCopyFolded(t *testing.T) {
 	p := open(t, "keras_cnn/model")
-	p.Expect("main", "_all_variables/ 10 tensors Weights 5,812 0 stem/kernel float32 [3, 3, 3, 4] Weight 432",
-		"Weight, not trained 16 variables/ 10 tensors Second copy 5,812 _CHECKPOINTABLE_OBJECT_GRAPH string [] Object graph 2,226")
+	p.Expect("main", "stem/ 2 tensors Weights 448 bias _all_variables/1 float32 [4] Weight 16", "Weight, not trained 16",
+		"kernel _all_variables/0 float32 [3, 3, 3, 4] Weight 432 (second copy)/ 10 tensors Second copy 5,812 _CHECKPOINTABLE_OBJECT_GRAPH string [] Object graph 2,226")
 	p.Expect("status", "21 keys in 1 shard, 13.5 KiB", "Checksums match, no NaN")
 
 	p.Send("main", `id="keys"`, "click", view.Event{Item: "0"})
-	lacks(t, p, "stem/kernel")
+	lacks(t, p, "moving_mean")
 	p.Visit("#tab=checkpoint&kind=key&name=variables/8/.ATTRIBUTES/VARIABLE_VALUE")
-	p.Expect("main", "8 logits/kernel float32 [256, 5] Second copy 5,120")
+	p.Expect("main", "kernel variables/8 float32 [256, 5] Second copy 5,120")
 }
 
 func TestFilterRoleAndOrder(t *testing.T) {
@@ -44,7 +44,7 @@ func TestFilterRoleAndOrder(t *testing.T) {
 	p.Send("main", "Filter keys", "input", view.Event{})
 	p.Send("main", `aria-label="Role"`, "change", view.Event{Value: "3"})
 	p.Send("main", ">Bytes", "click", view.Event{})
-	p.Expect("main", "Bytes Size layer_with_weights-0/kernel hidden/kernel float32 [4, 8] Weight 128 layer_with_weights-1/kernel")
+	p.Expect("main", "Bytes Size hidden/kernel layer_with_weights-0/kernel float32 [4, 8] Weight 128 scores/kernel")
 	p.Expect("status", "4 of 22 keys, 268 B")
 }
 

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"slices"
+	"strconv"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -15,19 +16,24 @@ import (
 
 // exportMenu saves the tensors that are listed, and says first what each format makes of them.
 func exportMenu(p *view.Page, filter query.KeyFilter, list query.KeyList) g.Node {
+	s := view.Local[state](p)
 	which := plain.Count(list.Tensors, "tensor")
-	archive := func(ending string, file *query.Export[query.KeyFilter], change func(tensor.DType) string) g.Node {
+	archive := func(ending string, file *query.Export[query.ArchiveParams], change func(tensor.DType) string) g.Node {
 		var changes []string
 		for _, dtype := range list.DTypes {
 			changes = append(changes, change(dtype))
 		}
 		changes = slices.DeleteFunc(changes, func(text string) bool { return text == "" })
-		return p.Button(func() { view.Save(p, p.Model.Name+ending, list.Bytes, file, filter) }, h.Class("export-choice"),
+		return p.Button(func() {
+			view.Save(p, p.Model.Name+ending, list.Bytes, file, query.ArchiveParams{Filter: filter, ByName: s.byName})
+		}, h.Class("export-choice"),
 			g.Text(which+" as "+ending), g.Map(changes, view.Muted))
 	}
 	return view.Menu(g.Group{view.Icon("download"), g.Text("Export")},
+		g.If(list.HasKeys, p.Segments("Write them under their", strconv.FormatBool(s.byName), []view.Choice{{Value: "false", Label: "By key"}, {Value: "true", Label: "By name"}},
+			func(byName string) { s.byName = byName == "true" })),
 		archive(".npz", query.NPZ, export.NumPyChange),
 		archive(".safetensors", query.SafeTensors, export.SafeTensorsChange),
-		g.If(p.Model.HasCheckpoint, p.Button(func() { view.Save(p, p.Model.Name+"-keys.csv", 0, query.KeyTable, filter) },
-			h.Class("export-choice"), g.Text("The key table as .csv"))))
+		p.Button(func() { view.Save(p, p.Model.Name+"-keys.csv", 0, query.KeyTable, filter) },
+			h.Class("export-choice"), g.Text("The key table as .csv")))
 }

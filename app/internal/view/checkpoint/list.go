@@ -10,14 +10,14 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/app/internal/view/values"
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // roleWords are short enough for a column.
-var roleWords = map[inventory.Role]string{
-	inventory.Weights: "Weight", inventory.SecondCopy: "Second copy", inventory.Optimizer: "Optimizer",
-	inventory.State: "State", inventory.Tables: "Table", inventory.ObjectGraph: "Object graph",
+var roleWords = map[weights.Role]string{
+	weights.Weights: "Weight", weights.SecondCopy: "Second copy", weights.Optimizer: "Optimizer",
+	weights.State: "State", weights.Tables: "Table", weights.ObjectGraph: "Object graph", weights.Graph: "Operand",
 }
 
 func renderList(p *view.Page, keys view.Result[query.KeyList]) g.Node {
@@ -26,17 +26,17 @@ func renderList(p *view.Page, keys view.Result[query.KeyList]) g.Node {
 		ID: listID, Label: "Keys", Order: &s.order, Tree: !keys.Value.IsFlat, Nothing: "No tensor matches.",
 		Enter: func(query.Ref) { values.Focus(p) },
 		Columns: []view.Column{
-			{Title: "Key", SortBy: "key"}, {Title: "Variable", SortBy: "variable", Class: "keys-variable"},
+			{Title: "Name", SortBy: "name"}, {Title: "Key", SortBy: "key", Class: "keys-variable"},
 			{Title: "Dtype", SortBy: "dtype", Class: "keys-dtype", Fit: "dtype"}, {Title: "Shape", SortBy: "shape", Fit: "shape"},
 			{Title: "Role", SortBy: "role", Class: "keys-role"}, {Title: "Bytes", SortBy: "bytes", Class: "num", LargestFirst: true},
 			{Title: "Size", Class: "keys-bar"},
 		},
 	}
 	class := "keys"
-	if !p.Model.HasCheckpoint {
+	if !p.Model.HasKeys {
 		list.Label, list.Columns[0].Title, class = "Constants", "Constant", "keys without-roles"
 	}
-	if !keys.Value.HasVariables {
+	if !keys.Value.HasKeys {
 		class += " without-variables"
 	}
 	return h.Div(h.Class(class), view.RenderList(p, list, keys.Value.Rows, keys.Fresh, func(key query.KeyRow) view.Row {
@@ -47,18 +47,18 @@ func renderList(p *view.Page, keys view.Result[query.KeyList]) g.Node {
 func renderRow(s *state, key query.KeyRow, maxBytes int64) view.Row {
 	row := view.Row{Ref: key.Ref, Depth: key.Depth}
 	name, role := view.Found(key.Label, s.filter.Text), roleWords[key.Role]
-	variable, shape := view.Found(key.Variable, s.filter.Text), view.Exact(key.Shape)
+	variable, shape := view.Found(key.Key, s.filter.Text), view.Exact(key.Shape)
 	switch {
 	case key.Tensors > 0:
 		row.Ref, row.Expanded, row.Toggle = query.Ref{}, key.Open, func() { s.folds[key.Ref] = !key.Open }
 		name, shape = h.Span(h.Class("keys-group"), name), view.Muted(plain.Count(key.Tensors, "tensor"))
-		if key.Role == inventory.Weights || key.Role == inventory.Tables {
+		if key.Role == weights.Weights || key.Role == weights.Tables {
 			role += "s"
 		}
 		if key.Mixed && role != "" {
 			role = "Mostly " + strings.ToLower(role)
 		}
-	case key.NotTrained && key.Role == inventory.Weights:
+	case key.NotTrained && key.Role == weights.Weights:
 		role += ", not trained"
 	}
 	if key.Trouble != "" {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 func init() {
@@ -25,30 +25,30 @@ func parameters(p *view.Page) g.Node {
 		remark = "in constants"
 	case sizes.Parameters == 0:
 		return nil
-	case slices.ContainsFunc(sizes.Shares, func(share inventory.Share) bool { return share.Role == inventory.SecondCopy }):
+	case slices.ContainsFunc(sizes.Shares, func(share weights.Share) bool { return share.Role == weights.SecondCopy }):
 		remark = "stored twice"
 	}
 	return view.Figure("Parameters", plain.Number(sizes.Parameters), remark)
 }
 
-func swatch(role inventory.Role, attributes ...g.Node) g.Node {
+func swatch(role weights.Role, attributes ...g.Node) g.Node {
 	return h.Span(h.Class("swatch role-"+string(role)), g.Group(attributes))
 }
 
-func totalBytes(shares []inventory.Share) (total float64) {
+func totalBytes(shares []weights.Share) (total float64) {
 	for _, share := range shares {
 		total += float64(share.Bytes)
 	}
 	return max(total, 1)
 }
 
-func roleBar(shares []inventory.Share) g.Node {
-	return h.Div(h.Class("role-bar"), h.Aria("hidden", "true"), g.Map(shares, func(share inventory.Share) g.Node {
+func roleBar(shares []weights.Share) g.Node {
+	return h.Div(h.Class("role-bar"), h.Aria("hidden", "true"), g.Map(shares, func(share weights.Share) g.Node {
 		return swatch(share.Role, h.Title(share.Role.Title()), view.Style(fmt.Sprintf("flex-grow:%.2f", 100*float64(share.Bytes)/totalBytes(shares))))
 	}))
 }
 
-func percent(share inventory.Share, all []inventory.Share) string {
+func percent(share weights.Share, all []weights.Share) string {
 	if part := 100 * float64(share.Bytes) / totalBytes(all); part >= 0.05 {
 		return fmt.Sprintf("%.1f%%", part)
 	}
@@ -60,11 +60,11 @@ func sizeCard(p *view.Page) g.Node {
 	if len(shares) == 0 {
 		return nil
 	}
-	return view.Section("Size by role", g.Group{view.Spacer(), h.A(p.Route().Tab(tabID).Href(), g.Text("Open Checkpoint"))}, roleBar(shares),
-		h.Ul(h.Class("role-list"), g.Map(shares, func(share inventory.Share) g.Node {
+	return view.Section("Size by role", g.Group{view.Spacer(), h.A(p.Route().Tab(tabID).Href(), g.Text("Open "+p.Model.About.Store))}, roleBar(shares),
+		h.Ul(h.Class("role-list"), g.Map(shares, func(share weights.Share) g.Node {
 			return h.Li(swatch(share.Role), h.Span(g.Text(share.Role.Title())),
 				h.Span(h.Class("num"), g.Text(plain.Bytes(share.Bytes))), h.Span(h.Class("num muted"), g.Text(percent(share, shares))))
-		})), g.Iff(shares[0].Role == inventory.Graph && p.Meta() != nil, func() g.Node { return graphBulk(p) }))
+		})), g.Iff(shares[0].Role == weights.Graph && p.Meta() != nil && p.Model.Format.IsTensorFlow(), func() g.Node { return graphBulk(p) }))
 }
 
 // graphBulk is for a model that is mostly graph.
@@ -84,9 +84,9 @@ func graphBulk(p *view.Page) g.Node {
 func roleStrip(p *view.Page, sizes query.Sizes) g.Node {
 	s := view.Local[state](p)
 	return h.Div(h.Class("role-strip"), h.Role("group"), h.Aria("label", "Size by role"), roleBar(sizes.Shares),
-		h.Div(h.Class("role-legend"), g.Map(sizes.Shares, func(share inventory.Share) g.Node {
+		h.Div(h.Class("role-legend"), g.Map(sizes.Shares, func(share weights.Share) g.Node {
 			label := g.Group{swatch(share.Role), g.Text(share.Role.Title()), view.Muted(plain.Bytes(share.Bytes))}
-			if share.Tensors == 0 || !p.Model.HasCheckpoint {
+			if share.Tensors == 0 || !p.Model.HasKeys {
 				return h.Span(label)
 			}
 			isChosen := s.filter.Role == share.Role

@@ -88,17 +88,17 @@ func Controls(p *view.Page) g.Node {
 
 func statusLine(p *view.Page) g.Node {
 	s := Of(p)
-	if !p.Model.HasCheckpoint && s.Summary.Constants == 0 && (s.Finished || s.Running && s.Progress.Stage == "") {
+	if !p.Model.HasKeys && s.Summary.Constants == 0 && (s.Finished || s.Running && s.Progress.Stage == "") {
 		return nil
 	}
 	if !s.Finished {
 		return h.Span(h.ID("data-check"), Controls(p))
 	}
-	icon, text := outcome(s.Summary)
+	icon, text := outcome(s.Summary, p.Model)
 	return h.Span(h.ID("data-check"), view.Icon(icon), g.Text(text))
 }
 
-func outcome(found query.SweepSummary) (icon, text string) {
+func outcome(found query.SweepSummary, model *query.Summary) (icon, text string) {
 	var faults []string
 	icon = "warning"
 	if found.Damaged > 0 {
@@ -107,15 +107,17 @@ func outcome(found query.SweepSummary) (icon, text string) {
 	if found.Absent > 0 {
 		icon, faults = "error", append(faults, plain.Count(found.Absent, "tensor")+" without data")
 	}
-	if found.Constants > 0 && found.NonFinite > 0 {
+	if !model.HasKeys && found.NonFinite > 0 {
 		return icon, "NaN in " + plain.Count(found.NonFinite, "constant")
-	} else if found.Constants > 0 {
+	} else if !model.HasKeys {
 		return "ok", "No NaN in the constants"
 	}
 	if found.NonFinite > 0 {
 		faults = append(faults, query.Trouble("", tensor.NonFinite{NaN: found.NaN, Inf: found.Inf})+" in "+plain.Count(found.NonFinite, "tensor"))
 	}
-	if faults == nil {
+	if faults == nil && !model.HasChecksums {
+		return "ok", "No NaN in the weights"
+	} else if faults == nil {
 		return "ok", "Checksums match, no NaN"
 	}
 	return icon, strings.Join(faults, "; ")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -17,6 +18,9 @@ type assetsState struct {
 }
 
 func assets(p *view.Page) g.Node {
+	if p.Meta() == nil || p.Model.Format.IsTensorFlow() && p.Model.Format != core.SavedModel {
+		return nil
+	}
 	state := view.Local[assetsState](p)
 	listed := view.Ask(p, query.Assets, state.window()).Value
 	if listed.Total == 0 {

@@ -14,7 +14,7 @@ import (
 
 func init() {
 	view.Add(view.OverviewCards, 50, ofSavedModel(layers))
-	view.Add(view.OverviewCards, 60, ofSavedModel(assets))
+	view.Add(view.OverviewCards, 60, assets)
 	view.Add(view.OverviewCards, 70, ofSavedModel(fingerprint))
 	view.Add(view.PanelSections, 5, ofSavedModel(layerConfig))
 	view.Add(view.PanelSections, 60, source)

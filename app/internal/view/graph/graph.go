@@ -21,7 +21,7 @@ const (
 
 func init() {
 	view.AddTab(view.Tab{
-		ID: tabID, Title: "Graph", Number: 3, HomeOf: []query.Kind{query.KindScope},
+		ID: tabID, Title: "Graph", Number: 3, Applies: view.HasGraph, HomeOf: []query.Kind{query.KindScope},
 		AlsoShows: []query.Kind{query.KindNode, query.KindFunction, query.KindSignature, query.KindInput, query.KindOutput},
 		Keys: []view.Key{
 			{Keys: "↑ ↓", Does: "Follow edge"}, {Keys: "Enter", Does: "Open or close"}, {Keys: "F", Does: "Frame"}, {Keys: "0", Does: "Fit"},
@@ -120,7 +120,7 @@ func (t *tab) routeTo(source query.GraphSource) view.Route {
 
 func render(p *view.Page) g.Node {
 	if p.Meta() == nil {
-		return view.Empty("A checkpoint has no graph", "Open it together with its .meta file, or open the SavedModel.")
+		return view.NoGraph(p)
 	}
 	t := current(p)
 	if isWaiting := t.followSelection(); isWaiting && t.Picture == nil {

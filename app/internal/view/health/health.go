@@ -3,6 +3,7 @@
 package health
 
 import (
+	"cmp"
 	"slices"
 
 	g "maragu.dev/gomponents"
@@ -36,10 +37,8 @@ type state struct {
 	visited   bool           // the tab was open, which starts the sweep of even a large model
 }
 
-func target(p *view.Page) ops.Release {
-	release, _ := ops.ParseRelease(p.Route()["target"]) // a URL with nonsense there has no target
-	return release
-}
+// target is what the address says. Nonsense there is no target.
+func target(p *view.Page) check.Target { return check.Target(p.Route()["target"]) }
 
 func params(p *view.Page) query.HealthParams {
 	if !view.Local[state](p).isChecked { // other parameters would cancel the check of the graph, and start it again
@@ -107,7 +106,7 @@ func toolbar(p *view.Page, found *query.HealthSummary) g.Node {
 	}
 	text := view.Ask(p, query.HealthText, params(p))
 	return view.Toolbar(
-		g.If(len(found.Fits) > 0, targetPicker(p, found.Fits)),
+		g.If(len(found.Fits)+len(found.OtherTargets) > 0, targetPicker(p, found)),
 		p.Segments("Severity", string(s.severity), severities, func(value string) {
 			s.severity = check.Severity(value)
 			p.ScrollToTop(listID)
@@ -120,15 +119,14 @@ func toolbar(p *view.Page, found *query.HealthSummary) g.Node {
 // otherTargets are releases that people still run, though older ones stand in for their ops.
 var otherTargets = []string{"1.15", "2.0", "2.1", "2.2", "2.3", "2.5", "2.20", "2.21"}
 
-func targetPicker(p *view.Page, fits []check.Fit) g.Node {
-	current, releases := target(p), ops.Releases()
+func releaseChoices(current ops.Release, fits []check.Fit) (choices []view.Choice) {
+	releases := ops.Releases()
 	for _, name := range otherTargets {
 		release, _ := ops.ParseRelease(name)
 		releases = append(releases, release)
 	}
 	releases = append(releases, current, 0)
 	slices.Sort(releases)
-	choices := []view.Choice{{Label: "None"}}
 	for _, release := range slices.Backward(slices.Compact(releases)[1:]) {
 		label := release.String()
 		switch {
@@ -140,7 +138,18 @@ func targetPicker(p *view.Page, fits []check.Fit) g.Node {
 		}
 		choices = append(choices, view.Choice{Value: release.String(), Label: label})
 	}
-	return p.Select("Target TensorFlow", current.String(), choices, func(value string) {
+	return choices
+}
+
+func targetPicker(p *view.Page, found *query.HealthSummary) g.Node {
+	label, current, choices := "Target", target(p), []view.Choice{{Label: "None"}}
+	for _, other := range found.OtherTargets {
+		choices = append(choices, view.Choice{Value: string(other.Target), Label: other.Title})
+	}
+	if len(found.Fits) > 0 {
+		label, choices = "Target TensorFlow", append(choices, releaseChoices(current.Release(), found.Fits)...)
+	}
+	return p.Select(label, cmp.Or(current.Release().String(), string(current)), choices, func(value string) {
 		route := p.Route().With("target", value)
 		if p.Selection().IsAboutTarget() {
 			route = route.Select(query.Ref{})

@@ -59,7 +59,7 @@ func subject(row query.FindingRow) g.Node {
 	if row.Ref.Name == "" {
 		return h.Span(g.Text(row.Code.Title()))
 	}
-	return view.Name(checkpoint.ShortKey(row.Ref.Name))
+	return view.Name(checkpoint.ShortKey(row.Name))
 }
 
 // routeTo leads to a place, in the meta graph that has it.

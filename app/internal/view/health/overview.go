@@ -22,7 +22,7 @@ func overviewLead(p *view.Page) g.Node {
 		return h.A(p.Route().Tab(tabID).Href(), g.Text(found.Value.Verdict.Headline+"."))
 	case !found.Value.Complete:
 		return g.Text("The weights are not checked yet.")
-	case p.Model.HasCheckpoint:
+	case p.Model.HasChecksums:
 		return g.Text("All files are present and every checksum matches.")
 	}
 	return g.Text("No faults found.")

@@ -24,7 +24,7 @@ func heading(p *view.Page, ref query.Ref) view.Heading {
 	f, head := result.Value, view.Heading{Label: "Finding", Name: cmp.Or(ref.Name, code)}
 	switch {
 	case f.Found && f.Ref == ref:
-		head.Label = severityNames[f.Severity]
+		head.Label, head.Name = severityNames[f.Severity], cmp.Or(f.Name, code)
 		head.Under = g.Group{
 			g.If(ref.Name != "", h.P(h.Class("muted"), view.Text(code))),
 			h.P(h.Class("note"), view.Icon(string(f.Severity)), h.Span(view.Text(strings.TrimSuffix(f.Message, f.Advice)))),
@@ -81,7 +81,7 @@ func releases(p *view.Page, spans []query.ReleaseSpan) g.Node {
 	if len(spans) == 0 {
 		return nil
 	}
-	judge := target(p).Nearest()
+	judge := target(p).Release().Nearest()
 	return view.Section("By release", nil, view.Facts(g.Map(spans, func(span query.ReleaseSpan) g.Node {
 		label, icon, answer := span.First.String(), "error", " Lacks it"
 		if span.Last != span.First {
@@ -90,7 +90,7 @@ func releases(p *view.Page, spans []query.ReleaseSpan) g.Node {
 		if span.Has {
 			icon, answer = "ok", " Has it"
 		}
-		return view.Fact(label, view.Icon(icon), g.Text(answer), g.If(span.First <= judge && judge <= span.Last, view.Muted(" (target "+target(p).String()+")")))
+		return view.Fact(label, view.Icon(icon), g.Text(answer), g.If(span.First <= judge && judge <= span.Last, view.Muted(" (target "+string(target(p))+")")))
 	})))
 }
 

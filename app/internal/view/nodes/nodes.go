@@ -15,7 +15,7 @@ const listID = "nodes"
 
 func init() {
 	view.AddTab(view.Tab{
-		ID: "nodes", Title: "Nodes", Number: 4, HomeOf: []query.Kind{query.KindNode, query.KindFunction},
+		ID: "nodes", Title: "Nodes", Number: 4, Applies: view.HasGraph, HomeOf: []query.Kind{query.KindNode, query.KindFunction},
 		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Node"}, {Keys: "Enter", Does: "Show in graph"}, {Keys: "C", Does: "Copy name"}},
 		Render: render, Status: status,
 		FilterKeys: filterKeys,
@@ -61,7 +61,7 @@ func currentFilter(p *view.Page) query.NodeFilter {
 
 func render(p *view.Page) g.Node {
 	if p.Meta() == nil {
-		return view.Empty("A checkpoint has no nodes", "Open it together with its .meta file, or open the SavedModel, to see the graph.")
+		return view.NoGraph(p)
 	}
 	s, filter := view.Local[state](p), currentFilter(p)
 	if filter != s.filter {

@@ -14,7 +14,7 @@ const listID = "objects"
 
 func init() {
 	view.AddTab(view.Tab{
-		ID: "objects", Title: "Objects", Number: 6, HomeOf: []query.Kind{query.KindObject},
+		ID: "objects", Title: "Objects", Number: 6, Applies: func(p *view.Page) bool { return p.Model.HasObjects }, HomeOf: []query.Kind{query.KindObject},
 		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Object"}, {Keys: "← →", Does: "Fold"}, {Keys: "Enter", Does: "Follow"}, {Keys: "C", Does: "Copy path"}},
 		Render: render, Status: func(p *view.Page) string { return view.Local[state](p).status },
 		Filter: func(p *view.Page, typed string) {

@@ -7,7 +7,6 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/app/internal/view/nodes"
-	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -32,7 +31,7 @@ func commonOps(p *view.Page) g.Node {
 	return view.Section("Top ops", g.Group{count, view.Spacer(), picker}, h.Class("wide"), view.Pending(p, top),
 		h.Ul(h.Class("top-ops"), g.Map(top.Value.Ops, func(op query.OpUse) g.Node {
 			return h.Li(view.OpMark(op.Category),
-				h.A(nodes.WithOp(p, op.Op).With("runby", signature).Href(), g.If(ops.Explain(op.Op) != "", h.Title(ops.Explain(op.Op))), view.Name(op.Op)),
+				h.A(nodes.WithOp(p, op.Op).With("runby", signature).Href(), g.If(op.Explanation != "", h.Title(op.Explanation)), view.Name(op.Op)),
 				h.Span(h.Class("num"), g.Text(plain.Number(op.Count))), h.Span(view.Bar(float64(op.Count)/float64(top.Value.Ops[0].Count))))
 		})))
 }

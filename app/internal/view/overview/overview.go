@@ -13,7 +13,6 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/fault"
-	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -24,51 +23,28 @@ func init() {
 	})
 	view.Add(view.OverviewFigures, 20, figures)
 	view.Add(view.OverviewCards, 10, signatures)
+	view.Add(view.OverviewCards, 30, sections)
 	view.Add(view.OverviewCards, 40, commonOps)
 }
 
 func render(p *view.Page) g.Node {
 	return view.Reading(
 		h.Div(h.Class("lead"),
-			h.H2(h.Class("verdict"), g.Text(verdict(p))),
-			h.P(h.Class("muted"), view.Text(origin(p.Meta())), p.Parts(view.OverviewLead)),
+			h.H2(h.Class("verdict"), view.Text(p.Model.About.Headline)),
+			h.P(h.Class("muted"), view.Text(p.Model.About.Origin+" "), p.Parts(view.OverviewLead)),
 			problems(p.Model.Problems),
 			h.Dl(h.Class("figures"), p.Parts(view.OverviewFigures))),
 		h.Div(h.Class("cards"), p.Parts(view.OverviewCards)))
 }
 
-func verdict(p *view.Page) string {
-	model, meta := p.Model, p.Meta()
-	switch {
-	case meta == nil:
-		return "Checkpoint with " + plain.Count(model.Keys, "key") + " and no graph"
-	case model.Format == core.GraphDef:
-		return "GraphDef with " + plain.Count(meta.Nodes, "node")
-	case model.Format != core.SavedModel && model.HasCheckpoint:
-		return "Checkpoint with " + plain.Count(model.Keys, "key") + " and its meta graph"
-	case model.Format != core.SavedModel:
-		return "Meta graph without its checkpoint"
-	}
-	text := "TF1 SavedModel with "
-	if meta.HasObjects {
-		text = "TF2 SavedModel with "
-	}
-	if text += plain.Count(len(meta.Signatures), "signature"); !model.HasCheckpoint {
-		text += ", program only"
-	}
-	return text
-}
-
-func origin(meta *query.MetaSummary) string {
-	switch {
-	case meta == nil:
-		return "A checkpoint does not record which TensorFlow wrote it. "
-	case meta.TensorFlowVersion != "":
-		return "Written by TensorFlow " + meta.TensorFlowVersion + ". "
-	case ops.ForProducer(meta.Producer) != 0:
-		return "Written by about TensorFlow " + ops.ForProducer(meta.Producer).String() + ", going by its graph version. "
-	}
-	return "The file does not say which TensorFlow wrote it. "
+// sections are what the model's format has to say.
+func sections(p *view.Page) g.Node {
+	const maxFacts = 100
+	return g.Map(p.Model.About.Sections, func(section core.Section) g.Node {
+		return view.Section(section.Title, nil, h.Class("about"), view.Facts(g.Map(section.Facts[:min(len(section.Facts), maxFacts)], func(fact core.Fact) g.Node {
+			return view.Fact(plain.Text(fact.Label), view.Text(fact.Text))
+		})), view.More(len(section.Facts), maxFacts, "line"))
+	})
 }
 
 func problems(all []*fault.Error) g.Node {
@@ -84,10 +60,13 @@ func problems(all []*fault.Error) g.Node {
 
 func figures(p *view.Page) g.Node {
 	shown := g.Group{view.Figure("On disk", plain.Bytes(p.Model.Size), "")}
-	if p.Model.HasCheckpoint {
+	if p.Model.HasKeys {
 		shown = append(shown, view.Figure("Keys", plain.Number(p.Model.Keys), ""))
 	}
-	if meta := p.Meta(); meta != nil {
+	for _, figure := range p.Model.About.Figures {
+		shown = append(shown, view.Figure(figure.Label, figure.Text, ""))
+	}
+	if meta := p.Meta(); meta != nil && len(p.Model.About.Figures) == 0 {
 		shown = append(shown,
 			view.Figure("Nodes", plain.Number(meta.Nodes), ""), view.Figure("Functions", plain.Number(meta.Functions), ""),
 			g.If(p.Model.Format == core.SavedModel, view.Figure("Tags", cmp.Or(strings.Join(meta.Tags, ", "), "none"), "")),

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
-	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/call"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
@@ -32,10 +31,10 @@ var languages = map[call.Kind]language{
 	call.Converters: {label: "Converters", file: "convert.sh", comment: "#", loadsPath: true},
 }
 
-func languagePicker(p *view.Page, format core.Format) (call.Kind, g.Node) {
-	kinds, kind := call.Kinds(format), call.Kind(p.Preference(languagePreference))
+func languagePicker(p *view.Page) (call.Kind, g.Node) {
+	kinds, kind := p.Model.CodeKinds, call.Kind(p.Preference(languagePreference))
 	if !slices.Contains(kinds, kind) {
-		kind = call.Python
+		kind = kinds[0]
 	}
 	var choices []view.Choice
 	for _, offered := range kinds {
@@ -46,7 +45,10 @@ func languagePicker(p *view.Page, format core.Format) (call.Kind, g.Node) {
 
 // callingCode has room for one more control, which may be nil.
 func callingCode(p *view.Page, s *state, control g.Node) g.Node {
-	kind, picker := languagePicker(p, p.Model.Format)
+	if len(p.Model.CodeKinds) == 0 {
+		return nil
+	}
+	kind, picker := languagePicker(p)
 	params := query.CodeParams{Kind: kind, Signature: s.signature, Path: s.path, Output: s.output}
 	result := view.Ask(p, query.Code, params)
 	program := result.Value

@@ -18,7 +18,7 @@ const tabID = "signatures"
 
 func init() {
 	view.AddTab(view.Tab{
-		ID: tabID, Title: "Signatures", Number: 2, HomeOf: []query.Kind{query.KindSignature, query.KindInput, query.KindOutput},
+		ID: tabID, Title: "Signatures", Number: 2, Applies: view.HasGraph, HomeOf: []query.Kind{query.KindSignature, query.KindInput, query.KindOutput},
 		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Port"}, {Keys: "C", Does: "Copy name"}, {Keys: "Enter", Does: "Show in graph"}},
 		Render: render,
 	})
@@ -36,7 +36,7 @@ type state struct {
 func render(p *view.Page) g.Node {
 	meta, s := p.Meta(), view.Local[state](p)
 	if meta == nil {
-		return view.Empty("A checkpoint has no signatures", "It holds only values. Open the SavedModel, or the checkpoint together with its .meta file.")
+		return view.NoGraph(p)
 	}
 	if s.meta != p.MetaIndex() {
 		*s = state{meta: p.MetaIndex(), path: s.path}

@@ -38,7 +38,7 @@ func TestWhatTheTabSays(t *testing.T) {
 		},
 		"frozen_graph/frozen.pb": {"these are guesses", "1 x likely Placeholder", "1 output likely Identity", "Python C Go Java Converters"},
 		"no_signatures/model":    {"The model has no signature"},
-		"manager_adam/model":     {"A checkpoint has no signatures"},
+		"manager_adam/model":     {"This model has no graph"},
 	} {
 		t.Run(path, func(t *testing.T) { open(t, path).Expect("main", phrases...) })
 	}

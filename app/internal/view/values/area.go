@@ -3,7 +3,6 @@
 package values
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -64,9 +63,6 @@ func tensorParams(p *view.Page) query.TensorParams {
 	return query.TensorParams{Ref: p.Selection(), Swept: datacheck.Of(p).Version()}
 }
 
-// name is the one that people know best.
-func (v *viewer) name() string { return cmp.Or(v.info.Variable, query.TensorName(v.info.Ref)) }
-
 func (v *viewer) learn(found tensor.NonFinite) {
 	if found.Any() {
 		v.nonFinite = found
@@ -107,7 +103,7 @@ func Area(p *view.Page) g.Node {
 	}
 	controls, body := v.content(p)
 	return h.Div(h.ID("values"), h.Role("region"), h.Aria("label", "Values"), p.Resizer("values-height", "top", "Height of the values"),
-		view.Toolbar(h.H2(g.Text("Values")), view.Name(v.name()), controls), h.Div(h.Class("values-body"), body))
+		view.Toolbar(h.H2(g.Text("Values")), view.Name(v.info.Name), controls), h.Div(h.Class("values-body"), body))
 }
 
 func (v *viewer) content(p *view.Page) (controls, body g.Node) {

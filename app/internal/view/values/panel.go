@@ -31,13 +31,13 @@ func forTensor(render func(*viewer, *view.Page) g.Node) func(*view.Page) g.Node 
 }
 
 func describeKey(p *view.Page, ref query.Ref) view.Heading {
-	under := "The checkpoint has no such key."
+	name, under := ref.Name, "The model has no such key."
 	if v := current(p); v != nil {
-		under = v.info.DType.String() + " " + v.info.Shape.String() + ", " + plain.Count(v.info.Bytes, "byte")
+		name, under = v.info.Name, v.info.DType.String()+" "+v.info.Shape.String()+", "+plain.Count(v.info.Bytes, "byte")
 	} else if !view.Ask(p, query.Tensor, tensorParams(p)).Fresh {
 		under = "…"
 	}
-	return view.Heading{Label: "Checkpoint tensor", Name: ref.Name, Under: h.P(view.Muted(under))}
+	return view.Heading{Label: "Tensor", Name: name, Under: h.P(view.Muted(under))}
 }
 
 func (v *viewer) isReadable() bool {
@@ -50,30 +50,33 @@ func (v *viewer) exportButtons(p *view.Page) g.Node {
 	}
 	save := func(fileName string, slice tensor.Slice) func() {
 		size, isFixed := slice.Shape().Bytes(v.info.DType.Plain())
+		if slices.Equal(slice, tensor.Whole(v.info.Shape)) {
+			slice = nil
+		}
 		if !isFixed {
 			size = v.info.Bytes
 		}
-		return func() { view.Save(p, fileName, size, query.NPY, query.Piece{Ref: v.info.Ref, Slice: slice}) }
+		return func() { view.Save(p, fileName, size, query.NPY, query.NPYParams{Ref: v.info.Ref, Slice: slice}) }
 	}
 	whole, change := tensor.Whole(v.info.Shape), export.NumPyChange(v.info.DType)
 	return g.Group{
-		p.Button(save(v.name()+".npy", whole), h.Class("primary"), view.Icon("download"), g.Text("Export .npy")),
-		g.If(!slices.Equal(v.slice, whole), p.Button(save(v.name()+"-slice.npy", v.slice), g.Text("Export the slice"))),
+		p.Button(save(v.info.Name+".npy", whole), h.Class("primary"), view.Icon("download"), g.Text("Export .npy")),
+		g.If(!slices.Equal(v.slice, whole), p.Button(save(v.info.Name+"-slice.npy", v.slice), g.Text("Export the slice"))),
 		g.If(change != "", h.P(h.Class("muted export-change"), g.Text("NumPy has no such type: "+change+"."))),
 	}
 }
 
 func (v *viewer) storage(p *view.Page) g.Node {
-	if v.info.Ref.Kind != query.KindKey {
+	if v.info.Key == "" {
 		return nil
 	}
-	facts := g.Group{view.Fact("Role", g.Text(v.info.Role.Title()))}
+	facts := g.Group{g.If(v.info.Key != v.info.Name, view.Fact("Key", p.Copyable("the key", v.info.Key))), view.Fact("Role", g.Text(v.info.Role.Title()))}
 	if v.info.Slices > 0 {
 		facts = append(facts, view.Fact("Slices", g.Text(plain.Number(v.info.Slices))))
 	}
 	for _, part := range v.info.Parts {
 		if part.Slice == "" {
-			facts = append(facts, view.Fact("Shard", view.Name(part.Shard)), view.Fact("Offset", view.Mono(plain.Number(part.Offset))))
+			facts = append(facts, view.Fact("File", view.Name(part.Shard)), view.Fact("Offset", view.Mono(plain.Number(part.Offset))))
 		} else {
 			facts = append(facts, view.Fact(part.Slice, view.Name(part.Shard), view.Muted("at "+plain.Number(part.Offset))))
 		}
@@ -81,12 +84,12 @@ func (v *viewer) storage(p *view.Page) g.Node {
 	check := v.check(p)
 	facts = append(facts, view.Fact("Checksum", v.verdict(p, check)))
 	label, twins := "Same bytes as", v.info.SameAs
-	if len(twins) == 0 && !v.info.Original.IsZero() {
-		label, twins = "Copy of", []query.Ref{v.info.Original}
+	if len(twins) == 0 && !v.info.Original.Ref.IsZero() {
+		label, twins = "Copy of", []query.Hit{v.info.Original}
 	}
 	if len(twins) > 0 {
-		facts = append(facts, view.Fact(label, h.Ul(h.Class("twins"), g.Map(twins, func(twin query.Ref) g.Node {
-			return h.Li(p.Link(twin, query.TensorName(twin)))
+		facts = append(facts, view.Fact(label, h.Ul(h.Class("twins"), g.Map(twins, func(twin query.Hit) g.Node {
+			return h.Li(p.Link(twin.Ref, twin.Name))
 		})), view.More(len(twins)+v.info.SameAsMore, len(twins), "tensor")))
 	}
 	return view.Section("Storage", nil, view.Facts(facts), view.More(v.info.Slices, len(v.info.Parts), "slice"),
@@ -108,6 +111,8 @@ func (v *viewer) check(p *view.Page) view.Result[query.TensorCheck] {
 
 func (v *viewer) verdict(p *view.Page, check view.Result[query.TensorCheck]) g.Node {
 	switch verdict := check.Value.Verdict; {
+	case !v.info.HasChecksum && check.Value.Problem == nil:
+		return view.Muted("The format has none")
 	case verdict == sweep.Intact:
 		return h.Span(h.Class("checksum ok"), view.Icon("ok"), g.Text("Matches"))
 	case verdict != sweep.Unchecked:

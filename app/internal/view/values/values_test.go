@@ -90,7 +90,7 @@ func TestStatisticsLeadToTheFirstNaN(t *testing.T) {
 
 func TestStorage(t *testing.T) {
 	show(t, "corpus/generated/keras_cnn/model", "_all_variables/3/.ATTRIBUTES/VARIABLE_VALUE").Expect("panel",
-		"float32 [256, 5], 5,120 bytes", "Shard variables.data-00000-of-00001 Offset 6,276 Checksum Matches Same bytes as variables/8")
+		"float32 [256, 5], 5,120 bytes", "File variables.data-00000-of-00001 Offset 6,276 Checksum Matches Same bytes as variables/8")
 	show(t, "trouble/generated/damaged_shards/flipped", "layer_3/kernel").Expect("panel", "Checksum Wrong checksum")
 	show(t, "trouble/generated/damaged_shards/gap", "layer_1/kernel").Expect("main", "ckpt.data-00001-of-00003 is missing")
 	show(t, "trouble/generated/ftrl_slices/two_parts", "embedding").Expect("panel", "Slices 2 [0:25, :]", "Checksum Slices missing")

@@ -1,0 +1,159 @@
+package format
+
+import (
+	"context"
+	"io/fs"
+	"sync"
+
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/link"
+	"github.com/tfloupe/tfloupe/core/internal/once"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/weights"
+)
+
+// Contents is what Read fills: up to three things, and the words for them.
+type Contents struct {
+	ID           string // in JSON: "safetensors"
+	About        About
+	Name, Path   string         // as in core.Model. Both default to what the path that was read gives
+	Alternatives []string       // other versions or steps of the model, with its own Path
+	Files        []File         // the main file first
+	Problems     []*fault.Error // the parts that could not be read
+
+	// Signatures and graphs. Package graphbuild makes a graph; any format but TensorFlow's has one meta graph or none.
+	MetaGraphs []*savedmodel.MetaGraph
+
+	// Weights: the files that hold tensors under keys, or nil, and the list. It is asked for once, on first need.
+	Store       *weights.Store
+	ListWeights func(context.Context) (weights.Listing, error)
+
+	// The rest is optional.
+
+	Assets  map[string]Asset // by their names in the meta graph's Assets
+	Report  Report
+	Check   func(context.Context) (Outcome, error) // what holds for this format only
+	Targets []Target
+	Calls   []Call // without these, only TensorFlow's models can be called
+	Native  any    // for the answers that only one format has
+
+	// Link joins variables to their nodes. Without it, each weight that has a Node is one.
+	Link func(context.Context, *savedmodel.MetaGraph) (*link.Table, error)
+
+	links   sync.Map // *savedmodel.MetaGraph → *once.Value[*link.Table]
+	weights once.Value[*weights.List]
+}
+
+// About is how people speak of a model.
+type About struct {
+	Title    string // of its format: "SavedModel"
+	Headline string // "TF2 SavedModel with 2 signatures"
+	Writer   string // "TensorFlow 2.19.1"; "" if that is not known
+	Origin   string // a sentence on the Writer, or on why none is known
+
+	Store          string // what its stored tensors are called together; "Weights" by default
+	Node, Function string // what its graph is made of; "node" and "function" by default
+
+	// Sentences on why it has no graph or no stored tensors, and on how to get what TensorFlow's own
+	// tools need of it. Each is shown only where it applies.
+	NoGraph, NoWeights, ToSavedModel string
+
+	Figures  []Fact    // for the top of the Overview, in place of the counts of nodes and functions
+	Sections []Section // what else the format knows
+}
+
+// A Section is some facts that belong together.
+type Section struct {
+	Title string
+	Facts []Fact
+}
+
+// A Fact is a labelled line. Both parts may be the model's own text.
+type Fact struct{ Label, Text string }
+
+// A File belongs to a model.
+type File struct {
+	Path string
+	Size int64
+	Role FileRole
+}
+
+// FileRole says what a File is for.
+type FileRole string
+
+// The roles of a File.
+const (
+	FileGraph    FileRole = "graph"
+	FileIndex    FileRole = "index"
+	FileData     FileRole = "data"
+	FileAsset    FileRole = "asset"
+	FileMetadata FileRole = "metadata"
+)
+
+// An Asset is a file that comes with a model, such as a vocabulary.
+type Asset struct {
+	File
+	FS fs.FS // that holds Path; nil for the Source
+}
+
+// Report adds a format's fields to the JSON of "tfloupe report". A field replaces any of the same name. Each may be nil.
+type Report struct {
+	Model     func() []Field
+	Signature func(*savedmodel.Signature) []Field
+	Port      func(*savedmodel.Signature, *savedmodel.Port) []Field
+	Weight    func(*weights.Weight) []Field
+}
+
+// A Field is a member of a JSON object.
+type Field struct {
+	Name  string
+	Value any
+}
+
+// A Call writes a program that loads the model from a path, and calls a signature, which is nil if it has none.
+type Call struct {
+	Kind  string // as in "tfloupe call --as"
+	Write func(path string, signature *savedmodel.Signature) (string, error)
+}
+
+// Note adds the fault of a part, if there is one, to the Problems.
+func (c *Contents) Note(file string, err error) {
+	if err != nil {
+		c.Problems = append(c.Problems, fault.From(file, err))
+	}
+}
+
+// AddShard lists a file of tensor data in the Store, and with the Files or else the Problems.
+func (c *Contents) AddShard(shard *weights.Shard) {
+	c.Store.Shards = append(c.Store.Shards, shard)
+	if shard.Problem != nil {
+		c.Problems = append(c.Problems, shard.Problem)
+	} else {
+		c.Files = append(c.Files, File{shard.Name, shard.Size, FileData})
+	}
+}
+
+// SetWeights is for a format that has its whole list at once. The Store must be there.
+func (c *Contents) SetWeights(keyed []weights.Weight) {
+	c.Store.Keys = len(keyed)
+	c.ListWeights = func(context.Context) (weights.Listing, error) { return weights.Listing{Keyed: keyed}, nil }
+}
+
+// Main returns the meta graph that is tagged just "serve", else the first that has that tag, else the first, or nil.
+func (c *Contents) Main() *savedmodel.MetaGraph { return savedmodel.Main(c.MetaGraphs) }
+
+// A Handle holds a model's Contents, where only this module can reach them.
+type Handle struct{ contents *Contents }
+
+// HandleOf wraps contents for a core.Model to embed.
+func HandleOf(contents *Contents) Handle { return Handle{contents} }
+
+func (h Handle) held() *Contents { return h.contents }
+
+// Of returns the Contents of a core.Model. One that was put together by hand has none, and gives empty ones.
+func Of(model interface{ held() *Contents }) *Contents {
+	if contents := model.held(); contents != nil {
+		return contents
+	}
+	return &Contents{}
+}

@@ -1,0 +1,59 @@
+package graphbuild
+
+import (
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/ops"
+)
+
+// A Meaning is what a dialect says of one op.
+type Meaning struct {
+	Category    ops.Category
+	Role        graph.Role
+	Explanation string // one sentence
+}
+
+// The ops of the nodes that the builder adds itself. Their brackets keep them apart from any op of a file.
+const (
+	inputOp    = "(input)"
+	weightOp   = "(weight)"
+	constantOp = "(constant)"
+)
+
+var ownOps = map[string]Meaning{
+	inputOp:    {ops.Input, graph.Input, "A tensor that the caller supplies."},
+	weightOp:   {ops.Other, graph.Variable, "A tensor that the file stores."},
+	constantOp: {ops.Other, graph.Holds, "A few numbers that the file stores, such as a shape or an axis."},
+}
+
+type dialect func(op string) (Meaning, bool)
+
+func (d dialect) meaning(op string) (Meaning, bool) {
+	if own, found := ownOps[op]; found {
+		return own, true
+	}
+	return d(op)
+}
+
+func (d dialect) Role(op string) graph.Role {
+	meaning, _ := d.meaning(op)
+	return meaning.Role
+}
+
+func (d dialect) Category(op string) ops.Category {
+	meaning, _ := d.meaning(op)
+	return meaning.Category
+}
+
+func (d dialect) Explain(op string) string {
+	meaning, _ := d.meaning(op)
+	return meaning.Explanation
+}
+
+func (d dialect) Knows(op string) bool {
+	_, known := d.meaning(op)
+	return known
+}
+
+func (dialect) Def(string) *ops.Def { return nil } // the builder declares each op that it meets
+
+func (dialect) Remarks(node *graph.Node) []string { return node.Attr("_remarks").Texts() }

@@ -1,11 +1,13 @@
 package freeze
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/fold"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -13,6 +15,9 @@ import (
 
 // convert makes a node work on the values of variables, in place of their handles or references.
 func (r *rewriter) convert(id int32, node *Node) error {
+	if r.keepsVariables {
+		return r.copyCalled(id, node)
+	}
 	flat, inputs := &r.flat.Nodes[id], r.flat.InputsOf(id)
 	handles := map[int]*weight{} // by input
 	for position, input := range inputs {
@@ -32,10 +37,14 @@ func (r *rewriter) convert(id int32, node *Node) error {
 	case len(handles) > 0:
 		return r.convertReader(id, node, handles)
 	case r.makesState(op) && (strings.Contains(op, "Iterator") || strings.Contains(op, "Queue")):
-		return r.refuse(id, "("+op+") is part of an input pipeline, which a GraphDef cannot set up; name the tensors that it delivers with --inputs and --outputs")
+		return r.refuse(id, "("+op+") is part of an input pipeline, which a GraphDef cannot set up; add --cut-pipeline, or name the tensors that it delivers with --inputs and --outputs")
 	case r.makesState(op):
 		return r.refuse(id, "("+op+") is a table or other resource that is set up when the model is loaded, and a GraphDef cannot hold its contents")
 	}
+	return r.copyCalled(id, node)
+}
+
+func (r *rewriter) copyCalled(id int32, node *Node) error {
 	for _, call := range r.graph.Calls(node.stored) {
 		if err := r.copyFunction(id, call.Function); err != nil {
 			return err
@@ -88,9 +97,9 @@ func (r *rewriter) alwaysTrue(id int32, node *Node) {
 	r.setValue(node, tensor.Bool, r.tensorHeader(tensor.Bool, tensor.Shape{}).number(boolField, 1))
 }
 
-func (r *rewriter) setValue(node *Node, dtype tensor.DType, value *message) {
-	node.set("dtype", r.dtype(dtype))
-	node.set("value", r.message().nested(int(graph.AttrTensor), value))
+func (c *composer) setValue(node *Node, dtype tensor.DType, encoded *message) {
+	node.set("dtype", c.dtype(dtype))
+	node.set("value", c.message().nested(int(graph.AttrTensor), encoded))
 }
 
 // convertReader handles the ops that take a handle.
@@ -141,6 +150,8 @@ func (r *rewriter) addAxis(id int32, node *Node) {
 	const intField = 7
 	axis := Node{Name: r.taken.Take(node.Name + "/axis"), Op: "Const"}
 	r.setValue(&axis, tensor.Int32, r.tensorHeader(tensor.Int32, tensor.Shape{}).number(intField, node.stored.Attr("batch_dims").Int()))
+	batchDims := binary.LittleEndian.AppendUint32(nil, uint32(node.stored.Attr("batch_dims").Int()))
+	axis.value = heldValue(fold.Array{DType: tensor.Int32, Shape: tensor.Shape{}, Data: batchDims})
 	if flat := &r.flat.Nodes[id]; r.isRouted(flat.Frame.Body, int(flat.Index)) {
 		axis.Inputs = []string{"^" + nodeOf(node.Inputs[1])} // which puts it in the same branch or loop
 	}

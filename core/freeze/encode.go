@@ -26,9 +26,24 @@ type part struct {
 }
 
 type run struct {
-	size  int64
-	data  io.ReaderAt
-	check func(chunk []byte, offset int64) error // may be nil
+	size int64
+	data io.ReaderAt
+	// newCheck, which may be nil, starts a check of the chunks in order.
+	newCheck func() func(chunk []byte, offset int64) error
+}
+
+// reader fills chunks, which must be asked for in order.
+func (r run) reader() func(chunk []byte, offset int64) error {
+	check := func([]byte, int64) error { return nil }
+	if r.newCheck != nil {
+		check = r.newCheck()
+	}
+	return func(chunk []byte, offset int64) error {
+		if err := tensor.ReadFull(r.data, chunk, offset); err != nil {
+			return err
+		}
+		return check(chunk, offset)
+	}
 }
 
 // A composer starts messages, and keeps the first error met in any of them.
@@ -104,12 +119,9 @@ func (m *message) write(ctx context.Context, w io.Writer) error {
 		if err := emit(part.head); err != nil {
 			return err
 		}
-		for done := int64(0); done < part.size; {
+		for read, done := part.reader(), int64(0); done < part.size; {
 			chunk := buffer[:min(int64(len(buffer)), part.size-done)]
-			err := tensor.ReadFull(part.data, chunk, done)
-			if err == nil && part.check != nil {
-				err = part.check(chunk, done)
-			}
+			err := read(chunk, done)
 			if done += int64(len(chunk)); err == nil {
 				err = emit(chunk)
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
@@ -27,9 +28,13 @@ const maxSize = math.MaxInt32
 // Options say what to freeze. The zero Options take the default signature.
 type Options struct {
 	Signature    string   // its key; by default serving_default, or else the only one
-	Outputs      []string // top-level nodes or tensors, in place of a signature
+	Outputs      []string // nodes or tensors, in place of a signature's: of the top level, or as its computation names them
 	Inputs       []string // with Outputs, tensors to replace by placeholders
 	FillDefaults bool     // write out the attributes that a SavedModel omits for having their default value
+
+	Fold          bool // compute the ops whose inputs are all constants
+	KeepVariables bool // only leave out what the outputs do not need
+	CutPipeline   bool // replace what an input pipeline delivers by placeholders
 }
 
 // Frozen is a graph that is ready to be written. Its weights are still in the model's files.
@@ -39,12 +44,36 @@ type Frozen struct {
 	Nodes   int               `json:"nodes"`   // at the top level
 	Size    int64             `json:"bytes"`
 
+	Foldable int      `json:"foldable,omitempty"` // without Fold, the ops that it would start with
+	Unfolded []string `json:"unfolded,omitempty"` // with Fold, the ops on constants that it had to leave
+	Effects  []string `json:"effects,omitempty"`  // nodes such as assertions, which stay because the outputs wait for them
+	Interior []string `json:"interior,omitempty"` // keys of the outputs that other nodes use too
+
 	encoded *message
 }
 
 // Write writes the GraphDef. It fails if a weight cannot be read or has the wrong checksum.
-// Calls must not overlap.
 func (f *Frozen) Write(ctx context.Context, w io.Writer) error { return f.encoded.write(ctx, w) }
+
+// Notes say in sentences what is in the graph beside the plain way from inputs to outputs.
+// howToFold is the advice that leads to Options.Fold, such as "add --fold".
+func (f *Frozen) Notes(howToFold string) (notes []string) {
+	add := func(lead string, names []string) {
+		const maxListed = 4
+		if len(names) > maxListed {
+			notes = append(notes, lead+strings.Join(names[:maxListed], ", ")+" and "+plain.Number(len(names)-maxListed)+" more.")
+		} else if len(names) > 0 {
+			notes = append(notes, lead+strings.Join(names, ", ")+".")
+		}
+	}
+	add("Also kept, because the outputs wait for them: ", f.Effects)
+	add("These outputs also feed other nodes, so a tool that guesses outputs will miss them: ", f.Interior)
+	add("These ops take only constants, but could not be computed in advance: ", f.Unfolded)
+	if f.Foldable > 0 {
+		notes = append(notes, "The graph has "+plain.Count(f.Foldable, "op")+" on constants alone, which OpenCV and some converters refuse. To compute them in advance, "+howToFold+".")
+	}
+	return notes
+}
 
 // A Refusal says which node cannot be frozen, and why. Match it with errors.As.
 type Refusal struct {
@@ -62,13 +91,14 @@ func (r *Refusal) Error() string {
 // A freezer holds what the top level and the functions share.
 type freezer struct {
 	composer
-	ctx          context.Context
-	graph        *graph.Graph
-	links        *link.Table
-	checkpoint   *checkpoint.Checkpoint
-	effects      *inline.Effects
-	assets       map[string]string // from a node to the file whose path it is fed
-	fillDefaults bool
+	ctx        context.Context
+	graph      *graph.Graph
+	links      *link.Table
+	checkpoint *checkpoint.Checkpoint
+	effects    *inline.Effects
+	assets     map[string]string // from a node to the file whose path it is fed
+
+	fillDefaults, folds, keepsVariables bool
 
 	library       *message
 	written       map[string]*function // by name and by the variables among the arguments
@@ -83,7 +113,11 @@ type freezer struct {
 
 // Freeze prepares one GraphDef that computes a signature, or some outputs, of one of the model's meta graphs.
 func Freeze(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGraph, options Options) (*Frozen, error) {
-	inputs, outputs, err := chooseEnds(ctx, metaGraph, options)
+	links, err := link.New(ctx, model, metaGraph)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := chooseEnds(ctx, links, options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot freeze %s: %w", model.Name, err)
 	}
@@ -94,12 +128,10 @@ func Freeze(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGr
 		}
 	}
 	f := &freezer{
-		ctx: ctx, graph: g, checkpoint: model.Checkpoint, effects: inline.NewEffects(g), fillDefaults: options.FillDefaults,
+		ctx: ctx, graph: g, checkpoint: model.Checkpoint, effects: inline.NewEffects(g), links: links,
+		fillDefaults: options.FillDefaults, folds: options.Fold, keepsVariables: options.KeepVariables,
 		assets: map[string]string{}, written: map[string]*function{}, functionNames: inline.Names{}, routed: map[*graph.Body][]bool{},
 		room: g.NodeCount() + inline.MaxGrowth,
-	}
-	if f.links, err = link.New(ctx, model, metaGraph); err != nil {
-		return nil, err
 	}
 	f.library = f.message()
 	for _, asset := range metaGraph.Assets {
@@ -108,7 +140,7 @@ func Freeze(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGr
 	for _, function := range g.Functions {
 		f.functionNames.Take(function.Name)
 	}
-	frozen, nodes, err := f.topLevel(inputs, outputs)
+	frozen, nodes, err := f.topLevel(chosen)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,8 @@ type Node struct {
 
 	stored  *graph.Node // whose other fields it keeps; nil for a new node
 	changes []change
-	retyped bool // so its stored full type no longer holds
+	value   *value // of a Const, once it is known
+	retyped bool   // so its stored full type no longer holds
 }
 
 // A change sets an attribute, or without a value removes it.

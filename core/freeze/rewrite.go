@@ -22,6 +22,7 @@ type rewriter struct {
 	body    *graph.Body
 	depth   int    // of the functions being rewritten
 	matters []bool // waiting for it has a meaning even when no variable changes
+	ordered bool   // variables stay and may change, so every control input does
 	names   []string
 	taken   inline.Names
 	weights map[inline.Input]*weight // the tensors that were variables or their handles
@@ -63,6 +64,7 @@ func (f *freezer) newRewriter(request inline.Request, depth int) (*rewriter, err
 		}
 	}
 	r.findWhatMatters()
+	r.ordered = f.keepsVariables && slices.Contains(r.matters, true)
 	return r, nil
 }
 
@@ -111,7 +113,7 @@ func (r *rewriter) findWhatMatters() {
 
 // keeps reports whether an input stays. All that the top level has of its own do.
 func (r *rewriter) keeps(input inline.Input) bool {
-	return !input.Control || input.Node < 0 || r.matters[input.Node] || r.flat.Nodes[input.Node].Frame.Body.Function == nil
+	return !input.Control || input.Node < 0 || r.ordered || r.matters[input.Node] || r.flat.Nodes[input.Node].Frame.Body.Function == nil
 }
 
 func (r *rewriter) rewrite() error {

@@ -3,6 +3,8 @@ package freeze
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,66 +16,131 @@ import (
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
+// A port is an end, with its place in the flat graph.
+type port struct {
+	flow.End
+	at inline.Input
+}
+
 // topLevel rewrites the top-level nodes that the outputs need.
-func (f *freezer) topLevel(inputs, outputs []flow.End) (*Frozen, []Node, error) {
-	request := inline.Request{Body: &f.graph.Body}
-	for _, output := range outputs {
-		if err := f.checkEnd(output); err != nil {
-			return nil, nil, err
-		}
-		request.Roots = append(request.Roots, output.Tensor)
+func (f *freezer) topLevel(chosen ends) (*Frozen, []Node, error) {
+	r, inputs, outputs, err := f.cutOut(chosen)
+	if err == nil {
+		err = r.rewrite()
 	}
-	var fed []flow.End
-	for _, input := range inputs {
-		if err := f.checkEnd(input); err != nil {
-			return nil, nil, err
-		}
-		// A placeholder stays as it is, with any default. It is a root so that it stays even if unused.
-		if strings.HasPrefix(f.graph.Node(nodeOf(input.Tensor)).Op, "Placeholder") {
-			request.Roots = append(request.Roots, input.Tensor)
-		} else {
-			request.Feeds, fed = append(request.Feeds, input.Tensor), append(fed, input)
-		}
-	}
-	r, err := f.newRewriter(request, 0)
 	if err != nil {
 		return nil, nil, err
 	}
-	for i, feed := range r.flat.Feeds {
-		r.fedShapes[feed.Node] = fed[i].Shape
-	}
-	for i, output := range outputs {
-		if id := r.flat.Roots[i].Node; id >= 0 && r.flat.Nodes[id].Kind == inline.Result && r.names[id] == "" {
-			r.names[id] = r.taken.Take(nodeName(output.Key))
-		}
-	}
-	if err := r.rewrite(); err != nil {
-		return nil, nil, err
-	}
-	frozen := &Frozen{Inputs: map[string]string{}, Outputs: map[string]string{}}
 	declared := map[string]bool{}
-	note := func(names map[string]string, key string, at inline.Input) {
-		names[key], declared[r.names[at.Node]] = r.names[at.Node]+":"+strconv.Itoa(int(at.Output)), true
-	}
-	placeholders, feeds := r.flat.Roots[len(outputs):], r.flat.Feeds
-	for _, input := range inputs {
-		if len(fed) > 0 && fed[0].Key == input.Key {
-			note(frozen.Inputs, input.Key, feeds[0])
-			fed, feeds = fed[1:], feeds[1:]
-		} else {
-			note(frozen.Inputs, input.Key, placeholders[0])
-			placeholders = placeholders[1:]
+	tensors := func(ports []port) map[string]string {
+		names := map[string]string{}
+		for _, port := range ports {
+			name := r.names[port.at.Node]
+			names[port.Key], declared[name] = name+":"+strconv.Itoa(int(port.at.Output)), true
 		}
+		return names
 	}
+	frozen := &Frozen{Inputs: tensors(inputs)}
 	for i := range r.nodes {
 		if node := &r.nodes[i]; node.Op == "Placeholder" && !declared[node.Name] && frozen.Inputs[node.Name] == "" {
-			frozen.Inputs[node.Name] = node.Name + ":0"
+			frozen.Inputs[node.Name], declared[node.Name] = node.Name+":0", true
 		}
 	}
-	for i, output := range outputs {
-		note(frozen.Outputs, output.Key, r.flat.Roots[i])
+	frozen.Outputs = tensors(outputs)
+	nodes := prune(r.nodes, declared)
+	if f.folds {
+		if nodes, err = r.foldConstants(nodes, declared); err != nil {
+			return nil, nil, err
+		}
 	}
-	return frozen, prune(r.nodes, declared), nil
+	r.describe(frozen, nodes, declared)
+	return frozen, nodes, nil
+}
+
+// describe notes what a user might not expect to find in the graph.
+func (r *rewriter) describe(frozen *Frozen, nodes []Node, declared map[string]bool) {
+	var unfolded []string
+	if frozen.Foldable, unfolded = r.constantOps(nodes); r.folds {
+		frozen.Unfolded = unfolded
+	}
+	computes, isUsed := reached(nodes, declared, false), make(map[string]bool, len(nodes))
+	for i := range nodes {
+		if node := &nodes[i]; !computes[node.Name] && node.stored != nil && r.effects.Has(node.stored) {
+			frozen.Effects = append(frozen.Effects, node.Name)
+		}
+		for _, input := range nodes[i].Inputs {
+			isUsed[nodeOf(input)] = true
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(frozen.Outputs)) {
+		if isUsed[nodeOf(frozen.Outputs[key])] {
+			frozen.Interior = append(frozen.Interior, key)
+		}
+	}
+}
+
+// cutOut flattens the graph, and leaves as its roots and feeds only the ends that are to be written.
+func (f *freezer) cutOut(chosen ends) (r *rewriter, inputs, outputs []port, err error) {
+	request := inline.Request{Body: &f.graph.Body}
+	for _, end := range slices.Concat(chosen.outputs, chosen.inputs) {
+		if end.Tensor != "" {
+			if err := f.checkEnd(end); err != nil {
+				return nil, nil, nil, err
+			}
+		}
+		request.Roots = append(request.Roots, end.Tensor)
+	}
+	request.Roots = append(request.Roots, tensorsOf(chosen.around)...)
+	for _, input := range chosen.inputs {
+		// A placeholder stays as it is, with any default.
+		if !strings.HasPrefix(f.graph.Node(nodeOf(input.Tensor)).Op, "Placeholder") {
+			request.Feeds = append(request.Feeds, input.Tensor)
+		}
+	}
+	if r, err = f.newRewriter(request, 0); err != nil {
+		return nil, nil, nil, err
+	}
+	needed := r.flat.Walk(func(_ int32, input inline.Input) int32 { return input.Node })
+	for i, output := range chosen.outputs {
+		at, name := r.flat.Roots[i], output.Key
+		if inner, isInner := chosen.inner[output.Key]; isInner {
+			if at, name = r.innerTensor(inner), nodeOf(name); at.Node < 0 {
+				return nil, nil, nil, &Refusal{link.Place{Node: name}, "is in a call that cannot be inlined, so it cannot be an output"}
+			}
+		}
+		if at.Node >= 0 && r.names[at.Node] == "" {
+			r.names[at.Node] = r.taken.Take(nodeName(name))
+		}
+		needed.From(at.Node)
+		outputs = append(outputs, port{output, at})
+	}
+	for i, input := range chosen.inputs {
+		if at := r.flat.Roots[len(outputs)+i]; !chosen.optional[input.Key] || at.Node >= 0 && needed.Has(at.Node) {
+			inputs, r.fedShapes[at.Node] = append(inputs, port{input, at}), input.Shape
+		}
+	}
+	r.flat.Roots, r.flat.Feeds = nil, nil
+	for _, end := range slices.Concat(outputs, inputs) {
+		if end.at.Node >= 0 && r.flat.Nodes[end.at.Node].Kind == inline.Fed {
+			r.flat.Feeds = append(r.flat.Feeds, end.at)
+		} else {
+			r.flat.Roots = append(r.flat.Roots, end.at)
+		}
+	}
+	return r, inputs, outputs, nil
+}
+
+func (r *rewriter) innerTensor(inner flow.Inner) inline.Input {
+	frame := r.flat.Frames[0]
+	for _, call := range inner.Calls {
+		at := slices.IndexFunc(r.flat.Frames, func(child *inline.Frame) bool { return child.Parent == frame && child.Call == call })
+		if at < 0 {
+			return inline.Dangling
+		}
+		frame = r.flat.Frames[at]
+	}
+	id, _ := frame.ID(inline.Op, inner.Index)
+	return inline.Input{Node: id, Output: int32(inner.Output)}
 }
 
 func (f *freezer) checkEnd(end flow.End) error {

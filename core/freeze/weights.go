@@ -5,8 +5,6 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"google.golang.org/protobuf/encoding/protowire"
-
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/internal/table"
@@ -34,7 +32,7 @@ func (r *rewriter) constant(id int32, node *Node) error {
 	case variable == nil || variable.Key == "":
 		return r.refuse(id, "is a variable that is not restored from the checkpoint")
 	case r.checkpoint.Entry(variable.Key) == nil:
-		return r.refuse(id, fmt.Sprintf("is restored from the key %q, which the checkpoint lacks", variable.Key))
+		return r.refuse(id, fmt.Sprintf("is restored from the key %q, which is not in the checkpoint", variable.Key))
 	}
 	values, part, err := r.valuesOf(variable)
 	switch {
@@ -58,17 +56,17 @@ func (r *rewriter) constant(id int32, node *Node) error {
 	r.weights[inline.Input{Node: id}] = &weight{variable.Name, values.DType, values.Shape, node.Op != "VarHandleOp"}
 	node.Op, node.stored, node.changes = "Const", nil, nil
 
-	const contentField, stringField = 4, 8
-	value := r.tensorHeader(values.DType, values.Shape)
-	if values.Strings != nil {
-		err = values.EachString(values.Len(), func(_ int64, text string) error {
-			value.text(stringField, text)
-			return r.ctx.Err()
-		})
-	} else if size > 0 {
-		value.header(contentField, protowire.BytesType, uint64(size)).later(run{size, values.Data, r.checksum(id, variable.Key, part)})
+	if values.Strings == nil {
+		r.setContents(node, &value{dtype: values.DType, shape: values.Shape, run: run{size, values.Data, r.checksum(id, variable.Key, part)}})
+		return nil
 	}
-	r.setValue(node, values.DType, value)
+	const stringField = 8
+	encoded := r.tensorHeader(values.DType, values.Shape)
+	err = values.EachString(values.Len(), func(_ int64, text string) error {
+		encoded.text(stringField, text)
+		return r.ctx.Err()
+	})
+	r.setValue(node, values.DType, encoded)
 	return err
 }
 
@@ -98,19 +96,18 @@ func (r *rewriter) valuesOf(variable *link.Variable) (tensor.Tensor, *checkpoint
 }
 
 // checksum verifies a part as it is copied, since damage would be invisible in the frozen graph.
-func (r *rewriter) checksum(id int32, key string, part *checkpoint.Part) func([]byte, int64) error {
+func (r *rewriter) checksum(id int32, key string, part *checkpoint.Part) func() func([]byte, int64) error {
 	if part == nil || r.checkpoint.Version != 2 || r.checkpoint.BigEndian {
 		return nil
 	}
-	var crc uint32
 	damaged := r.refuse(id, fmt.Sprintf("is restored from %q, whose checksum is wrong; copy or save the checkpoint again", key))
-	return func(chunk []byte, offset int64) error {
-		if offset == 0 {
-			crc = 0
+	return func() func([]byte, int64) error {
+		var crc uint32
+		return func(chunk []byte, offset int64) error {
+			if crc = crc32.Update(crc, table.Castagnoli, chunk); offset+int64(len(chunk)) == part.Size && table.Mask(crc) != part.CRC {
+				return damaged
+			}
+			return nil
 		}
-		if crc = crc32.Update(crc, table.Castagnoli, chunk); offset+int64(len(chunk)) == part.Size && table.Mask(crc) != part.CRC {
-			return damaged
-		}
-		return nil
 	}
 }

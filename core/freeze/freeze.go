@@ -13,6 +13,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules/imports"
 	"github.com/tfloupe/tfloupe/core/internal/wire"
 	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -144,6 +145,9 @@ func Freeze(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGr
 	if err != nil {
 		return nil, err
 	}
+	if err := f.checkImport(); err != nil {
+		return nil, err
+	}
 	m := f.message()
 	for i := range nodes {
 		m.nested(nodeField, f.node(&nodes[i]))
@@ -161,6 +165,19 @@ func Freeze(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGr
 	}
 	frozen.Nodes, frozen.Size, frozen.encoded = len(nodes), m.size, m
 	return frozen, f.err
+}
+
+// checkImport refuses a graph that TensorFlow refuses. Pruning does not, since it may leave the fault out.
+func (f *freezer) checkImport() error {
+	if f.keepsVariables {
+		return nil
+	}
+	faults, err := imports.Check(f.ctx, f.graph)
+	if err != nil || len(faults) == 0 {
+		return err
+	}
+	first := faults[0]
+	return &Refusal{link.Place{Node: first.Subject}, strings.TrimSpace("keeps TensorFlow from importing the graph. " + first.Problem + " " + first.Advice)}
 }
 
 func (f *freezer) tooLarge(size int64) error {

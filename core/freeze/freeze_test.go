@@ -123,9 +123,10 @@ func TestPruneSurvivesOddGraphs(t *testing.T) {
 
 func TestUnknownFieldsSurvive(t *testing.T) {
 	const inNode, inGraph = "\xc2\x3e\x03abc", "\xca\x3e\x03xyz" // fields 1000 and 1001
+	const dtype, typeT = "\x2a\x0b\x0a\x05dtype\x12\x02\x30\x01", "\x2a\x07\x0a\x01T\x12\x02\x30\x01"
 	node := func(fields string) string { return "\x0a" + string(rune(len(fields))) + fields }
-	model := graphtest.Open(t, []byte(node("\x0a\x01x\x12\x0bPlaceholder")+node("\x0a\x01i\x12\x08Identity\x1a\x01x")+node("\x0a\x01y\x12\x03Neg\x1a\x01i"+inNode)+inGraph))
-	want := node("\x0a\x01x\x12\x0bPlaceholder") + node("\x0a\x01y\x12\x03Neg\x1a\x01x"+inNode) + inGraph
+	model := graphtest.Open(t, []byte(node("\x0a\x01x\x12\x0bPlaceholder"+dtype)+node("\x0a\x01i\x12\x08Identity\x1a\x01x"+typeT)+node("\x0a\x01y\x12\x03Neg\x1a\x01i"+typeT+inNode)+inGraph))
+	want := node("\x0a\x01x\x12\x0bPlaceholder"+dtype) + node("\x0a\x01y\x12\x03Neg\x1a\x01x"+typeT+inNode) + inGraph
 	expect(t, want, string(bytesOf(t, must(freeze.Prune(model.Main(), nil)))))
 	expect(t, want, string(bytesOf(t, must(frozen(t, model, freeze.Options{Outputs: []string{"y"}})))))
 }
@@ -280,6 +281,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{broken, outputs("d"), `"d" (NoOp) has no output 0`},
 		{broken, outputs("e"), `"e" has a data input after a control input`},
 		{graphtest.Parse(t, "a = Placeholder()\nb = Neg(a)\nb = Abs(a)"), outputs("b"), `"b" shares its name`},
+		{graphtest.Parse(t, "a = Placeholder() | dtype=type:DT_INT32\nb = Neg(a) | T=type:DT_FLOAT"), outputs("b"), `"b" keeps TensorFlow from importing`},
 		{other, outputs(), `but the checkpoint has float32 [268435456]`},
 	} {
 		if _, err := frozen(t, c.model, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -289,7 +291,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 }
 
 func TestDamagedAndOversizedWeights(t *testing.T) {
-	model := graphtest.Parse(t, "a = VariableV2() | dtype=type:DT_FLOAT\nb = VariableV2() | dtype=type:DT_FLOAT\ny = AddV2(a, b)")
+	model := graphtest.Parse(t, "a = VariableV2() | dtype=type:DT_FLOAT | shape=shape{unknown_rank:true}\nb = VariableV2() | dtype=type:DT_FLOAT | shape=shape{unknown_rank:true}\ny = AddV2(a, b)")
 	small := func(key string) bundletest.Tensor {
 		return bundletest.Tensor{Key: key, DType: tensor.Float32, Shape: tensor.Shape{1}, Data: make([]byte, 4)}
 	}
@@ -311,7 +313,7 @@ func TestDamagedAndOversizedWeights(t *testing.T) {
 }
 
 func TestRecursiveFunctionsStayCalls(t *testing.T) {
-	g := reopened(t, must(frozen(t, graphtest.Parse(t, "x = Placeholder()\ny = again(x)\ndef again(v) inner:out0:0\ninner = again(v)"), freeze.Options{Outputs: []string{"y"}})))
+	g := reopened(t, must(frozen(t, graphtest.Parse(t, "x = Placeholder() | dtype=type:DT_FLOAT\ny = again(x)\ndef again(v) inner:out0:0\ninner = again(v)"), freeze.Options{Outputs: []string{"y"}})))
 	expect(t, []string{"x Placeholder[]", "y/inner again[x]", "y Identity[y/inner]"}, lines(g.Nodes))
 	expect(t, []string{"inner again[v]"}, lines(g.FunctionNamed("again").Nodes))
 }

@@ -58,8 +58,10 @@ func TestMiswiredGraphsAreDrawnAndFrozenOrRefused(t *testing.T) {
 		for _, output := range []string{"a", "b", "c/restore_all"} {
 			explore(ctx, must(flow.Between(ctx, links, nil, must(flow.Named(links.MetaGraph.Graph, []string{output})))), 2)
 			results := []writable{must(freeze.Prune(model.Main(), []string{output}))}
-			if frozen, err := freeze.Freeze(ctx, model, model.Main(), freeze.Options{Outputs: []string{output}}); err == nil {
-				results = append(results, frozen)
+			for _, keeps := range []bool{false, true} {
+				if frozen, err := freeze.Freeze(ctx, model, model.Main(), freeze.Options{Outputs: []string{output}, KeepVariables: keeps, Fold: true}); err == nil {
+					results = append(results, frozen)
+				}
 			}
 			for _, result := range results {
 				if err := result.Write(ctx, io.Discard); err != nil {

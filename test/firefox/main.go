@@ -39,6 +39,13 @@ func main() {
 			}
 		}
 
+		f.click("[role=tab]", "Signatures")
+		f.click(".short-list [role=gridcell].key", "")
+		f.press("c")
+		f.expectCopied(f.eval(`document.querySelector(".panel-name").innerText.trim()`).(string))
+		f.chooseFolder(harness.Model("keras_mlp"))
+		f.expectReport(harness.Model("keras_mlp"))
+
 		shards, _ := filepath.Glob(filepath.Join(harness.Model("multi_shard"), "*"))
 		f.expectSameReport(harness.Model("multi_shard"), shards...)
 		for _, name := range []string{"top_folder.zip", "dot.tar.gz"} {
@@ -54,6 +61,18 @@ func main() {
 // expectSameReport opens files in the page, and path with the command.
 func (f *firefox) expectSameReport(path string, files ...string) {
 	f.choose(files...)
+	f.expectReport(path)
+}
+
+// expectCopied pastes into the search field.
+func (f *firefox) expectCopied(text string) {
+	const control = "\uE009"
+	f.click("#search", "")
+	f.press(control, "v")
+	f.wait(`arguments[0] && document.getElementById("search").value === arguments[0]`, text)
+}
+
+func (f *firefox) expectReport(path string) {
 	f.click("button", "Download report")
 	printed := harness.Command(f.t, "report", path)
 	f.until("the report of "+path, func() bool {

@@ -129,7 +129,25 @@ func (f *firefox) click(selector, text string) {
 	f.call("WebDriver:ElementClick", fields{"id": f.element(find, selector, text)}, nil)
 }
 
-// choose gives files to #open-files. Marionette cannot choose a folder.
+// press holds some keys down in turn, and then lets them go.
+func (f *firefox) press(keys ...string) {
+	var actions []fields
+	for _, kind := range []string{"keyDown", "keyUp"} {
+		for _, key := range keys {
+			actions = append(actions, fields{"type": kind, "value": key})
+		}
+	}
+	f.call("WebDriver:PerformActions", fields{"actions": []fields{{"type": "key", "id": "keyboard", "actions": actions}}}, nil)
+}
+
+// chooseFolder gives a folder to #open-folder.
+func (f *firefox) chooseFolder(path string) {
+	f.eval(`performance.clearMarks("tfloupe:ready")`)
+	f.call("WebDriver:ElementSendKeys", fields{"id": f.element(`document.getElementById("open-folder")`), "text": path}, nil)
+	f.wait(`performance.getEntriesByName("tfloupe:ready").length`)
+}
+
+// choose gives files to #open-files.
 func (f *firefox) choose(paths ...string) {
 	f.eval(`performance.clearMarks("tfloupe:ready")`)
 	f.call("WebDriver:ElementSendKeys", fields{"id": f.element(`document.getElementById("open-files")`), "text": strings.Join(paths, "\n")}, nil)

@@ -35,6 +35,7 @@ var steps = []struct {
 	{"wait", "wait until the page shows this `text`", func(p *harness.Page, text string) { p.WaitText("body", text) }},
 	{"text", "print what the matches of a `selector` show", func(p *harness.Page, selector string) { fmt.Println(strings.Join(p.Texts(selector), "\n")) }},
 	{"eval", "print the value of a JavaScript `expression`", func(p *harness.Page, code string) { fmt.Printf("%s\n", harness.Eval[[]byte](p, code)) }},
+	{"cut", "print the shapes and numbers that are cut off, after this `label`", func(p *harness.Page, label string) { fmt.Printf("%s: %q\n", label, p.CutNumbers()) }},
 	{"shot", "write a picture to this `file` now", (*harness.Page).Screenshot},
 }
 

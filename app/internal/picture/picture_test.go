@@ -134,3 +134,23 @@ func TestBoxesComeOutFromUnderTheOverlays(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatWasOpenedOrClosedStaysInView(t *testing.T) {
+	closed := &Picture{Width: 240, Height: 28, Boxes: []Box{
+		{ID: 9, Kind: Closed, Parent: None, Rect: Rect{Width: 240, Height: 28}},
+	}}
+	wide := &Picture{Width: 9000, Height: 9000, Boxes: []Box{
+		{ID: 9, Kind: Open, Parent: None, Rect: Rect{Width: 9000, Height: 9000}},
+		{ID: 1, Rect: Rect{X: 8000, Y: 40, Width: 180, Height: 28}},
+	}}
+	v := NewViewer()
+	v.Resize(900, 600)
+	v.SetPicture(closed)
+	v.Hold(9)
+	if v.SetPicture(wide); !v.Area().Contains(wide.Boxes[1].Rect) {
+		t.Errorf("opening shows %v", v.Area())
+	}
+	if v.SetPicture(closed); !v.Area().Contains(closed.Boxes[0].Rect) {
+		t.Errorf("collapsing shows %v", v.Area())
+	}
+}

@@ -1,5 +1,7 @@
 package picture
 
+import "slices"
+
 // A Viewer is a camera that follows one graph from picture to picture. It can be told what to show
 // before it has that picture, or knows the size of the screen.
 type Viewer struct {
@@ -32,23 +34,57 @@ func (v *Viewer) Seek(id int) {
 }
 
 // SetPicture replaces the picture. Unless a box is held, the one nearest to the middle stays still.
+// If the screen would then miss that box or its contents, it moves to them.
 func (v *Viewer) SetPicture(p *Picture) {
 	if p == v.Picture {
 		return
 	}
-	if v.Zoom > 0 {
+	anchor := None
+	if v.Zoom > 0 && !slices.EqualFunc(v.Picture.Boxes, p.Boxes, func(a, b Box) bool { return a.Rect == b.Rect }) {
 		for box := v.Nearest(); box != None; box = v.Picture.Boxes[box].Parent {
 			v.anchors = append(v.anchors, v.Picture.Boxes[box].ID)
 		}
 		for _, id := range v.anchors {
 			if before, after := v.Picture.Index(id), p.Index(id); before != None && after != None {
 				v.Follow(&v.Picture.Boxes[before], &p.Boxes[after])
+				anchor = after
 				break
 			}
 		}
 	}
 	v.Picture, v.anchors = p, nil
+	if anchor != None && !v.wanted {
+		v.keepInView(anchor)
+	}
 	v.settle()
+}
+
+// keepInView shows a box, or for an open scope at least one of the boxes that it starts with.
+func (v *Viewer) keepInView(box int) {
+	p := v.Picture
+	if p.Boxes[box].Kind != Open {
+		if !v.Area().Contains(p.Boxes[box].Rect) && v.fitting(p.Bounds()) >= labelZoom {
+			v.Begin(p)
+		} else if !v.Area().Contains(p.Boxes[box].Rect) {
+			v.Show(p.Boxes[box].Rect)
+		}
+		return
+	}
+	first := None
+	for i := box + 1; i < len(p.Boxes) && p.within(i, box); i++ {
+		if p.Boxes[i].Kind != Open && v.Area().Contains(p.Boxes[i].Rect) {
+			return
+		}
+		if p.Boxes[i].Kind != Open && first == None {
+			first = i
+		}
+	}
+	if v.fitting(p.Boxes[box].Rect) >= chipZoom {
+		v.Fit(p, p.Boxes[box].Rect)
+	} else if first != None {
+		v.Show(p.Boxes[first].Rect)
+		v.Y = max(v.Y, float64(p.Boxes[box].Y)-4*screenMargin/v.Zoom)
+	}
 }
 
 // Resize tells the viewer the size of the screen.

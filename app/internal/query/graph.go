@@ -25,6 +25,7 @@ type DrawParams struct {
 
 // A Trace lights all that feeds a box, or all that it feeds.
 type Trace struct {
+	Bodies    string // of the graph where it starts
 	ID        int
 	Direction picture.Direction
 }
@@ -36,6 +37,7 @@ type Drawing struct {
 	Targets        map[int]Target // by ID, for each box but the scopes
 	Open           []int
 	Crumbs         []Crumb
+	Function       string // that is shown; "" for the top level
 	Outer          string // the scope around every op
 	Nodes, Inlined int
 	Traced         int // nodes, beside those where the trace starts
@@ -50,42 +52,51 @@ type Target struct {
 
 // Draw lays out the open scopes of a graph.
 var Draw = Define("draw", func(ctx context.Context, s *Scope, params DrawParams) (Drawing, error) {
-	sh, err := s.sheet(ctx, params.Source)
+	dg, err := s.diagram(ctx, params.Source)
 	if err != nil {
 		return Drawing{}, err
 	}
 	d := Drawing{
 		Source: params.Source, Open: params.Open, Targets: map[int]Target{},
-		Crumbs: sh.crumbs, Outer: sh.scene.Outer(), Nodes: len(sh.flow.Nodes), Inlined: sh.flow.Inlined,
+		Crumbs: dg.crumbs, Function: dg.flow.Body.FunctionName(), Outer: dg.scene.Outer(), Nodes: len(dg.flow.Nodes), Inlined: dg.flow.Inlined,
 	}
 	if d.Open == nil {
-		d.Open = sh.scene.FirstOpen()
+		d.Open = dg.scene.FirstOpen()
 	}
-	view := scene.View{Open: d.Open, Hits: s.hits(sh, params.Find)}
-	if trace := params.Trace; trace != nil && sh.scene.Has(trace.ID) {
-		view.Traced, d.Traced = sh.scene.Trace(trace.ID, trace.Direction)
+	view := scene.View{Open: d.Open}
+	if view.Hits, err = s.hitsIn(ctx, dg, params.Find); err != nil {
+		return Drawing{}, err
 	}
-	if d.Picture, err = sh.scene.Draw(ctx, view); err != nil {
+	if trace := params.Trace; trace != nil {
+		start, err := s.diagram(ctx, params.Source.At(trace.Bodies))
+		if err != nil {
+			return Drawing{}, err
+		}
+		if start.scene.Has(trace.ID) {
+			view.Traced, d.Traced = dg.traced(start, *trace)
+		}
+	}
+	if d.Picture, err = dg.scene.Draw(ctx, view); err != nil {
 		return Drawing{}, err
 	}
 	for _, box := range d.Picture.Boxes {
 		if !box.IsScope() {
-			d.Targets[box.ID] = sh.target(box.ID, len(box.Chips))
+			d.Targets[box.ID] = dg.target(box.ID, len(box.Chips))
 		}
 	}
 	return d, nil
 })
 
-func (sh *sheet) target(node, chips int) Target {
-	target := Target{Ref: sh.nodeRef(node)}
-	for _, chip := range sh.scene.Chips(node)[:chips] {
+func (dg *diagram) target(node, chips int) Target {
+	target := Target{Ref: dg.nodeRef(node)}
+	for _, chip := range dg.scene.Chips(node)[:chips] {
 		ref := target.Ref
 		if chip.IsInput() {
-			ref = originRef(sh.flow.Nodes[node].Chips[chip.Position].Origin)
+			ref = originRef(dg.flow.Nodes[node].Chips[chip.Position].Origin)
 		}
 		target.Chips = append(target.Chips, ref)
 	}
-	for _, body := range sh.flow.Bodies(node) {
+	for _, body := range dg.flow.Bodies(node) {
 		target.Bodies = append(target.Bodies, scene.BodyName(body))
 	}
 	return target
@@ -99,20 +110,20 @@ func originRef(origin flow.Origin) Ref {
 }
 
 // nodeRef names the signature's port or the stored node behind a box. A function's port stands for the function.
-func (sh *sheet) nodeRef(position int) Ref {
-	node := &sh.flow.Nodes[position]
-	if sh.signature != nil && node.Kind != flow.Op {
-		kind, ports := KindInput, sh.signature.Inputs
+func (dg *diagram) nodeRef(position int) Ref {
+	node := &dg.flow.Nodes[position]
+	if dg.signature != nil && node.Kind != flow.Op {
+		kind, ports := KindInput, dg.signature.Inputs
 		if node.Kind == flow.Output {
-			kind, ports = KindOutput, sh.signature.Outputs
+			kind, ports = KindOutput, dg.signature.Outputs
 		}
 		if i := slices.IndexFunc(ports, func(port savedmodel.Port) bool {
 			return port.Key == node.Key || port.Encoding != savedmodel.Dense && strings.HasPrefix(node.Key, port.Key+".")
 		}); i >= 0 {
-			return Ref{kind, ports[i].Key, sh.signature.Key}
+			return Ref{kind, ports[i].Key, dg.signature.Key}
 		}
 	}
-	if function := sh.flow.Body.Function; function != nil && node.Kind != flow.Op {
+	if function := dg.flow.Body.Function; function != nil && node.Kind != flow.Op {
 		return FunctionRef(function.Name)
 	}
 	return originRef(node.Origin)
@@ -143,15 +154,15 @@ type OpTally struct {
 // ScopeContents tells what a scope of a graph holds. It has no nodes if the graph lacks the scope.
 var ScopeContents = Define("scope contents", func(ctx context.Context, s *Scope, params BoxParams) (c Contents, _ error) {
 	const maxListed = 16
-	sh, err := s.sheet(ctx, params.Source)
-	if err != nil || sh.scene.ScopeNamed(params.Ref.Name) == picture.None {
+	dg, err := s.diagram(ctx, params.Source)
+	if err != nil || dg.scene.ScopeNamed(params.Ref.Name) == picture.None {
 		return c, err
 	}
 	counts, seen := map[string]int{}, map[flow.Origin]bool{}
-	for _, node := range sh.scene.NodesOf(sh.scene.ScopeNamed(params.Ref.Name)) {
+	for _, node := range dg.scene.NodesOf(dg.scene.ScopeNamed(params.Ref.Name)) {
 		c.Nodes++
-		counts[cmp.Or(sh.flow.Nodes[node].Op, "port")]++
-		for _, chip := range sh.flow.Nodes[node].Chips {
+		counts[cmp.Or(dg.flow.Nodes[node].Op, "port")]++
+		for _, chip := range dg.flow.Nodes[node].Chips {
 			if !chip.IsVariable || seen[chip.Origin] {
 				continue
 			}

@@ -20,64 +20,73 @@ type Spot struct {
 	StandIn bool  // it is not drawn itself, and the box is where its value comes from or goes
 }
 
-func (sh *sheet) spot(id int) Spot {
+func (dg *diagram) spot(id int) Spot {
 	if id == picture.None {
-		return Spot{Source: sh.source, ID: id}
+		return Spot{Source: dg.source, ID: id}
 	}
-	return Spot{Source: sh.source, ID: id, Reveal: sh.scene.Reveal(id)}
+	return Spot{Source: dg.source, ID: id, Reveal: dg.scene.Reveal(id)}
 }
 
 // LocateParams asks where a selection is drawn.
 type LocateParams struct {
 	Source   GraphSource
 	Ref      Ref
-	MayLeave bool // for another graph, if this one lacks it
+	Likely   int  // the box to prefer, if several show it
+	MayLeave bool // for another graph than this one and its bodies
 }
 
 // Locate finds a selection in the given graph; else in a body, in another signature's computation,
 // and at last where it is stored.
 var Locate = Define("locate", func(ctx context.Context, s *Scope, params LocateParams) (Spot, error) {
-	sh, err := s.sheet(ctx, params.Source)
+	dg, err := s.diagram(ctx, params.Source)
 	if err != nil {
 		return Spot{}, err
 	}
-	if spot, found := sh.find(params.Ref); found || !params.MayLeave {
+	if id := params.Likely; id >= 0 && id < len(dg.flow.Nodes) && dg.nodeRef(id) == params.Ref {
+		return dg.spot(id), nil
+	}
+	if spot, found := dg.find(params.Ref); found {
 		return spot, nil
 	}
-	source, err := s.homeOf(ctx, params.Source, params.Ref)
+	source := params.Source
+	if params.MayLeave {
+		source, err = s.homeOf(ctx, source, params.Ref)
+	} else if params.Ref.Kind == KindNode && !source.Stored {
+		source, _, err = s.bodyWith(ctx, source, link.Place{Function: params.Ref.In, Node: params.Ref.Name})
+	}
 	if err != nil {
 		return Spot{}, err
 	}
-	if sh, err = s.sheet(ctx, source); err != nil {
+	if dg, err = s.diagram(ctx, source); err != nil {
 		return Spot{}, err
 	}
-	spot, _ := sh.find(params.Ref)
+	spot, _ := dg.find(params.Ref)
 	return spot, nil
 })
 
-func (sh *sheet) find(ref Ref) (_ Spot, found bool) {
+func (dg *diagram) find(ref Ref) (_ Spot, found bool) {
 	id := picture.None
 	switch ref.Kind {
 	case KindScope:
-		id = sh.scene.ScopeNamed(ref.Name)
+		id = dg.scene.ScopeNamed(ref.Name)
 	case KindSignature:
-		return sh.spot(id), sh.signature != nil && sh.signature.Key == ref.Name
+		return dg.spot(id), dg.signature != nil && dg.signature.Key == ref.Name
 	case KindFunction:
-		return sh.spot(id), sh.flow.Body.FunctionName() == ref.Name
+		return dg.spot(id), dg.flow.Body.FunctionName() == ref.Name
 	case KindNode:
-		if at, isDrawn := sh.flow.Find(link.Place{Function: ref.In, Node: ref.Name}); isDrawn {
-			spot := sh.spot(at.Node)
+		if at, isDrawn := dg.flow.Find(link.Place{Function: ref.In, Node: ref.Name}); isDrawn {
+			spot := dg.spot(at.Node)
 			spot.StandIn = !at.Exact
 			return spot, true
 		}
 	case KindInput, KindOutput:
-		for position := range slices.Backward(sh.flow.Nodes) {
-			if sh.flow.Nodes[position].Kind != flow.Op && sh.nodeRef(position) == ref {
+		for position := range slices.Backward(dg.flow.Nodes) {
+			if dg.flow.Nodes[position].Kind != flow.Op && dg.nodeRef(position) == ref {
 				id = position
 			}
 		}
 	}
-	return sh.spot(id), id != picture.None
+	return dg.spot(id), id != picture.None
 }
 
 // homeOf chooses a graph that shows what the current one lacks. For anything else it stays.
@@ -118,7 +127,7 @@ func (s *Scope) computations(ctx context.Context, current GraphSource, ref Ref) 
 	return sources
 }
 
-// bodyWith extends source into the body that draws a node.
+// bodyWith leads from the outermost graph of source to the body that draws a node, if any does.
 func (s *Scope) bodyWith(ctx context.Context, source GraphSource, place link.Place) (_ GraphSource, isDrawn bool, _ error) {
 	g, err := s.outermostFlow(ctx, source)
 	if err != nil {
@@ -128,6 +137,7 @@ func (s *Scope) bodyWith(ctx context.Context, source GraphSource, place link.Pla
 	if location == nil {
 		return source, false, err
 	}
+	source = source.Outermost()
 	for _, step := range location.Steps {
 		source = source.Into(step.Node, slices.Index(g.Bodies(step.Node), step.Body))
 		if g, err = g.Open(ctx, step.Node, step.Body); err != nil {
@@ -137,13 +147,53 @@ func (s *Scope) bodyWith(ctx context.Context, source GraphSource, place link.Pla
 	return source, true, nil
 }
 
-func (s *Scope) hits(sh *sheet, typed string) []scene.Hit {
+// A found is a hit in one of the diagrams of a graph.
+type found struct {
+	scene.Hit
+	in *diagram
+}
+
+// hits searches the outermost graph of source, and all its bodies.
+func (s *Scope) hits(ctx context.Context, source GraphSource, typed string) ([]found, error) {
 	type key struct {
 		source GraphSource
 		typed  string
 	}
-	hits, _ := Latest(s, "graph hits", key{sh.source, typed}, func() ([]scene.Hit, error) { return sh.scene.Find(textindex.Words(typed)), nil })
-	return hits
+	return Latest(s, "graph hits", key{source.Outermost(), typed}, func() (hits []found, _ error) {
+		all, err := s.searched(ctx, source)
+		for _, dg := range all {
+			for _, hit := range dg.scene.Find(textindex.Words(typed)) {
+				hits = append(hits, found{hit, dg})
+			}
+		}
+		return hits, err
+	})
+}
+
+func (s *Scope) searched(ctx context.Context, source GraphSource) ([]*diagram, error) {
+	outermost, err := s.diagram(ctx, source.Outermost())
+	if err != nil {
+		return nil, err
+	}
+	return outermost.withBodies(ctx)
+}
+
+// hitsIn lists what to highlight in a diagram: its own hits, and the nodes whose bodies have any.
+func (s *Scope) hitsIn(ctx context.Context, dg *diagram, typed string) ([]scene.Hit, error) {
+	if strings.TrimSpace(typed) == "" {
+		return nil, nil
+	}
+	hits, err := s.hits(ctx, dg.source, typed)
+	own := dg.scene.Find(textindex.Words(typed))
+	for i, hit := range hits {
+		if i > 0 && hit.in == hits[i-1].in {
+			continue
+		}
+		if node := dg.nodeAround(hit.in); node != picture.None {
+			own = append(own, scene.Hit{Node: node, Chip: picture.None})
+		}
+	}
+	return own, err
 }
 
 // MatchParams asks for the matches around one of them.
@@ -159,32 +209,36 @@ type Match struct {
 	Spot
 }
 
-// Matches lists the page of matches that has the active one, in the order of the graph.
+// Matches lists the page of matches that has the active one, in the order of the graph and then
+// of its bodies. It starts with those of the given source.
 var Matches = Define("graph matches", func(ctx context.Context, s *Scope, params MatchParams) (Rows[Match], error) {
 	const pageSize = 6
-	sh, err := s.sheet(ctx, params.Source)
-	if err != nil {
-		return Rows[Match]{}, err
-	}
-	hits := s.hits(sh, params.Typed)
+	hits, err := s.hits(ctx, params.Source, params.Typed)
+	first := max(0, slices.IndexFunc(hits, func(hit found) bool { return hit.in.source == params.Source }))
 	total := max(len(hits), 1)
 	active := (params.Active%total + total) % total
-	return RowsIn(Window{active / pageSize * pageSize, pageSize}, len(hits), active, func(i int) Match {
-		node := &sh.flow.Nodes[hits[i].Node]
-		name := strings.TrimPrefix(node.Name, sh.scene.Outer()+"/")
-		hit := Hit{sh.nodeRef(hits[i].Node), name, node.Op}
-		if chip := hits[i].Chip; chip != picture.None {
-			hit.Name, hit.Detail = sh.scene.Chips(hits[i].Node)[chip].Name, node.Op+" "+name
-		} else if node.Kind != flow.Op {
-			hit.Detail, hit.Name, _ = strings.Cut(node.Name, ":")
-		}
-		return Match{hit, sh.spot(hits[i].Node)}
-	}), nil
+	return RowsIn(Window{active / pageSize * pageSize, pageSize}, len(hits), active, func(i int) Match { return hits[(first+i)%total].match() }), err
 })
 
-// MatchesElsewhere counts the stored nodes that match, but have no place in the graph.
+func (f found) match() Match {
+	dg := f.in
+	node := &dg.flow.Nodes[f.Node]
+	name := strings.TrimPrefix(node.Name, dg.scene.Outer()+"/")
+	hit := Hit{dg.nodeRef(f.Node), name, node.Op}
+	if f.Chip != picture.None {
+		hit.Name, hit.Detail = dg.scene.Chips(f.Node)[f.Chip].Name, node.Op+" "+name
+	} else if node.Kind != flow.Op {
+		hit.Detail, hit.Name, _ = strings.Cut(node.Name, ":")
+	}
+	if len(dg.crumbs) > 0 {
+		hit.Detail += " in " + dg.crumbs[len(dg.crumbs)-1].Name
+	}
+	return Match{hit, dg.spot(f.Node)}
+}
+
+// MatchesElsewhere counts the stored nodes that match, but have no place in the graph or its bodies.
 var MatchesElsewhere = Define("matches elsewhere", func(ctx context.Context, s *Scope, params MatchParams) (count int, _ error) {
-	sh, err := s.sheet(ctx, params.Source)
+	diagrams, err := s.searched(ctx, params.Source)
 	if err != nil {
 		return 0, err
 	}
@@ -195,7 +249,10 @@ var MatchesElsewhere = Define("matches elsewhere", func(ctx context.Context, s *
 	all := s.allNodes()
 	for _, number := range index.Match(params.Typed) {
 		body, node := all.at(int(number))
-		if _, isDrawn := sh.flow.Find(link.Place{Function: body.FunctionName(), Node: node.Name}); !isDrawn {
+		if !slices.ContainsFunc(diagrams, func(dg *diagram) bool {
+			_, isDrawn := dg.flow.Find(link.Place{Function: body.FunctionName(), Node: node.Name})
+			return isDrawn
+		}) {
 			count++
 		}
 	}

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/app/internal/scene"
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/plain"
-	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
 // KindScope is a name scope or section of the graph that is drawn.
@@ -21,8 +19,13 @@ type GraphSource struct {
 	Stored    bool
 	Function  string // of a stored graph; "" for the top level
 	Signature string // of a computation; "" in a model without any
-	Outputs   string // marked top-level nodes, parted by commas. They join a signature's and replace guessed ones
+	Outputs   string // marked nodes, parted by commas. They are drawn with a signature's, and in place of guessed ones
 	Bodies    string // the way into a body: for each step, "/" and a node's position, "." and which of its bodies
+}
+
+// Marked lists the Outputs.
+func (source GraphSource) Marked() []string {
+	return strings.FieldsFunc(source.Outputs, func(r rune) bool { return r == ',' })
 }
 
 // Into is the source of one of a node's bodies.
@@ -32,59 +35,20 @@ func (source GraphSource) Into(node, body int) GraphSource {
 }
 
 // Outermost is the source without the way into a body.
-func (source GraphSource) Outermost() GraphSource {
-	source.Bodies = ""
+func (source GraphSource) Outermost() GraphSource { return source.At("") }
+
+// At is the source with another way into a body.
+func (source GraphSource) At(bodies string) GraphSource {
+	source.Bodies = bodies
 	return source
 }
 
 // A Crumb is a graph on the way to a body.
 type Crumb struct {
-	Name   string
-	Bodies string // of its source
-}
-
-// A sheet is a graph that is ready to be drawn.
-type sheet struct {
-	source    GraphSource
-	flow      *flow.Graph
-	scene     *scene.Scene
-	signature *savedmodel.Signature // that its ports belong to, or nil
-	crumbs    []Crumb
-}
-
-func (s *Scope) sheet(ctx context.Context, source GraphSource) (*sheet, error) {
-	return Latest(s, "sheet", source, func() (_ *sheet, err error) {
-		sh := &sheet{source: source}
-		if sh.flow, err = s.outermostFlow(ctx, source); err != nil {
-			return nil, err
-		}
-		if err := sh.descend(ctx); err != nil {
-			return nil, err
-		}
-		if !source.Stored && source.Bodies == "" {
-			sh.signature = s.Meta.Signature(source.Signature)
-		}
-		sh.scene, err = scene.New(ctx, scene.FromFlow(sh.flow))
-		return sh, err
-	})
-}
-
-func (sh *sheet) descend(ctx context.Context) (err error) {
-	var reached GraphSource
-	for _, step := range strings.Split(sh.source.Bodies, "/")[1:] {
-		var node, body int
-		_, err = fmt.Sscanf(step, "%d.%d", &node, &body)
-		if err != nil || min(node, body) < 0 || node >= len(sh.flow.Nodes) || body >= len(sh.flow.Bodies(node)) {
-			return errors.New("the address names a body that this graph does not have")
-		}
-		call, name := sh.flow.Bodies(node)[body], sh.flow.Nodes[node].Name
-		reached = reached.Into(node, body)
-		sh.crumbs = append(sh.crumbs, Crumb{name[strings.LastIndexByte(name, '/')+1:] + " " + scene.BodyName(call), reached.Bodies})
-		if sh.flow, err = sh.flow.Open(ctx, node, call); err != nil {
-			return err
-		}
-	}
-	return nil
+	Name     string
+	Bodies   string // of its source
+	CallerID int    // the node that runs it, in the graph before
+	Caller   Ref
 }
 
 func (s *Scope) outermostFlow(ctx context.Context, source GraphSource) (*flow.Graph, error) {
@@ -116,17 +80,21 @@ func (s *Scope) ends(ctx context.Context, source GraphSource) (inputs, outputs [
 	if err != nil {
 		return nil, nil, err
 	}
+	top, inner := flow.SplitOutputs(s.Meta.Graph, marked)
 	if signature := s.Meta.Signature(source.Signature); signature != nil {
 		inputs, outputs = flow.Ends(signature.Inputs), flow.Ends(signature.Outputs)
+	} else if len(inner) > 0 { // they have their names in the guessed computation
+		var guesses flow.Guesses
+		guesses, err = s.guessedEnds(ctx)
+		outputs, _ = flow.SplitOutputs(s.Meta.Graph, guesses.LikelyOutputs())
 	}
-	named, err := flow.Named(s.Meta.Graph, marked)
-	return inputs, append(outputs, named...), err
+	return inputs, append(outputs, top...), err
 }
 
 // markedOutputs lists the outputs beyond a signature's: the user's, or else any guessed ones.
 func (s *Scope) markedOutputs(ctx context.Context, source GraphSource) ([]string, error) {
 	if source.Outputs != "" {
-		return strings.Split(source.Outputs, ","), nil
+		return source.Marked(), nil
 	}
 	if s.Meta.Signature(source.Signature) != nil {
 		return nil, nil
@@ -135,7 +103,7 @@ func (s *Scope) markedOutputs(ctx context.Context, source GraphSource) ([]string
 	return guesses.LikelyOutputs(), err
 }
 
-// An OutputChoice is a top-level node that is, or could be, marked as an output.
+// An OutputChoice is a node that is, or could be, marked as an output.
 type OutputChoice struct {
 	Node, Reason string
 	Marked       bool

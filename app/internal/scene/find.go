@@ -49,14 +49,18 @@ func (s *Scene) eachTarget(visit func(Hit)) {
 	}
 }
 
-// Trace marks an item's nodes, and all that feed them (Up) or that they feed (Down), which it counts.
-func (s *Scene) Trace(item int, direction picture.Direction) (traced []bool, reached int) {
+// Trace marks the nodes of some items, and all that feed them (Up) or that they feed (Down), which it counts.
+func (s *Scene) Trace(direction picture.Direction, items ...int) (traced []bool, reached int) {
 	edges, far := s.incoming, func(e *Edge) int { return e.From }
 	if direction == picture.Down {
 		edges, far = edgesBy(s.graph, far), func(e *Edge) int { return e.To }
 	}
 	traced = make([]bool, len(s.graph.Nodes))
-	queue := append([]int(nil), s.NodesOf(item)...)
+	var queue []int
+	for _, item := range items {
+		queue = append(queue, s.NodesOf(item)...)
+	}
+	starts := len(queue)
 	for _, node := range queue {
 		traced[node] = true
 	}
@@ -67,5 +71,5 @@ func (s *Scene) Trace(item int, direction picture.Direction) (traced []bool, rea
 			}
 		}
 	}
-	return traced, len(queue) - len(s.NodesOf(item))
+	return traced, len(queue) - starts
 }

@@ -188,7 +188,7 @@ func TestHitsAndTracesShowOnClosedScopes(t *testing.T) {
 	g := chain("a/1", "a/2", "b/1", "b/Kernel_op", "c/1", "c/2")
 	g.Nodes[1].Chips = []Chip{{Name: "a/kernel"}}
 	s := mustNew(t, g)
-	traced, _ := s.Trace(2, picture.Up)
+	traced, _ := s.Trace(picture.Up, 2)
 	p := mustDraw(t, s, View{Hits: s.Find([]string{"nel", "ker"}), Traced: traced})
 	a, b, c := p.Boxes[0], p.Boxes[1], p.Boxes[2]
 	if a.Hit || !a.Chips[0].Hit || !b.Hit || c.Hit {
@@ -197,7 +197,7 @@ func TestHitsAndTracesShowOnClosedScopes(t *testing.T) {
 	if !a.Traced || !b.Traced || c.Traced || !p.Edges[0].Traced || p.Edges[1].Traced {
 		t.Errorf("trace: %+v", p)
 	}
-	if traced, reached := s.Trace(3, picture.Down); reached != 2 || !slices.Equal(traced, []bool{false, false, false, true, true, true}) {
+	if traced, reached := s.Trace(picture.Down, 3); reached != 2 || !slices.Equal(traced, []bool{false, false, false, true, true, true}) {
 		t.Errorf("reached %d: %v", reached, traced)
 	}
 }

@@ -32,10 +32,10 @@ func actions(p *view.Page) g.Node {
 	}
 	box := &t.Picture.Boxes[at]
 	trace := func(direction picture.Direction, label, title, key string) g.Node {
-		isOn := t.trace != nil && *t.trace == query.Trace{ID: box.ID, Direction: direction}
+		isOn := t.isTracing(box, direction)
 		return t.Button(func() { t.toggleTrace(box, direction) }, view.Flag("pressed", isOn), h.Class("trace"), h.Title(title), view.Shortcut(key), g.Text(label))
 	}
-	buttons := g.Group{trace(picture.Up, "Trace up", "Light all that feeds it", "["), trace(picture.Down, "Trace down", "Light all that it feeds", "]")}
+	buttons := g.Group{trace(picture.Up, "Trace up", "Highlight all that feeds it", "["), trace(picture.Down, "Trace down", "Highlight all that it feeds", "]")}
 	for i, name := range t.drawing.Targets[box.ID].Bodies {
 		buttons = append(buttons, t.Button(func() { t.enter(box.ID, i) }, view.Text("Open "+picture.Shorten(name, 36))))
 	}
@@ -52,7 +52,7 @@ func scopeContents(p *view.Page) g.Node {
 		return g.If(result.Fresh, h.Section(h.P(h.Class("muted"), g.Text("The graph that is drawn has no such scope."))))
 	}
 	weights := g.Map(c.Weights, func(weight query.Hit) g.Node {
-		return h.Li(p.Link(weight.Ref, weight.Name), h.Span(h.Class("mono muted num"), view.Text(weight.Detail)))
+		return h.Li(p.Link(weight.Ref, weight.Name), h.Span(h.Class("muted"), view.Exact(weight.Detail)))
 	})
 	ops := g.Map(c.Ops, func(op query.OpTally) g.Node {
 		return h.Li(h.Span(view.OpMark(op.Category), view.Mono(op.Op)), h.Span(h.Class("num muted"), g.Text(plain.Number(op.Count))))

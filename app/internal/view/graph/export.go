@@ -17,14 +17,26 @@ func (t *tab) exportMenu() g.Node {
 	image := func(format, label string) g.Node {
 		return t.Button(t.whenShown(func() { t.export, t.failure = format, "" }), g.Text(label))
 	}
-	save := func(export *query.Export[query.GraphSource], ending string) {
-		view.Save(t.Page, t.stem()+ending, t.Model.Size, export, t.source)
+	outputs := "the signature needs"
+	if t.source.Outputs != "" {
+		outputs = "the marked outputs need"
+	} else if t.source.Signature == "" {
+		outputs = "the guessed outputs need"
+	}
+	graphDef := func(label, ending, effect string, params query.FreezeParams) g.Node {
+		params.Signature, params.Outputs = t.source.Signature, t.source.Outputs
+		size := t.Model.Size
+		if params.KeepVariables && t.Model.HasCheckpoint {
+			size = 0
+		}
+		return t.Button(func() { view.Save(t.Page, t.stem()+ending, size, query.FrozenGraph, params); t.saved = &params },
+			h.Class("export-choice"), g.Text(label), view.Muted(effect))
 	}
 	return view.Menu(g.Text("Export"), image("svg", "SVG image"), image("png", "PNG image"),
-		t.Button(func() { save(query.FrozenGraph, "-frozen.pb"); t.wasFrozen = true },
-			h.Title("What the outputs need, with constants for weights"), g.Text("Frozen GraphDef")),
-		t.Button(func() { save(query.PrunedGraph, "-pruned.pb") },
-			h.Title("The whole graph without its training-only nodes"), g.Text("Pruned GraphDef")))
+		graphDef("Frozen GraphDef", "-frozen.pb", "Only the nodes that "+outputs+". Variables become constants.", query.FreezeParams{}),
+		graphDef("Frozen and folded GraphDef", "-folded.pb", "The same, with ops on constants computed in advance, as OpenCV needs.", query.FreezeParams{Fold: true}),
+		graphDef("Pruned GraphDef", "-pruned.pb", "Removes gradients, optimizers, savers and all else but what "+outputs+". Variables stay, without their values.",
+			query.FreezeParams{KeepVariables: true}))
 }
 
 // stem is the model's name without the ending of a graph's file.
@@ -43,7 +55,7 @@ func (t *tab) fileName() string {
 // frozenNote names the tensors of the frozen graph, which a converter asks for.
 func (t *tab) frozenNote() g.Node {
 	const maxListed = 6
-	result := view.Ask(t.Page, query.FrozenEnds, t.source)
+	result := view.Ask(t.Page, query.FrozenEnds, *t.saved)
 	if !result.Fresh || result.Err != nil { // the download says why
 		return nil
 	}
@@ -56,7 +68,8 @@ func (t *tab) frozenNote() g.Node {
 		return g.If(len(tensors) > 0, h.Span(h.Class("frozen-ends"), view.Muted(plain.Count(len(tensors), what)), view.Mono(text),
 			t.CopyButton("the "+what+" names", strings.Join(tensors, ","))))
 	}
-	return h.P(h.Class("note"), view.Icon("info"), h.Span(g.Text("The frozen graph has these tensors.")),
-		t.Button(func() { t.wasFrozen = false }, h.Class("link"), g.Text("Dismiss")),
-		list("input", result.Value.Inputs), list("output", result.Value.Outputs))
+	return h.P(h.Class("note"), view.Icon("info"), h.Span(g.Text("The saved graph has these tensors.")),
+		t.Button(func() { t.saved = nil }, h.Class("link"), g.Text("Dismiss")),
+		list("input", result.Value.Inputs), list("output", result.Value.Outputs),
+		g.Map(result.Value.Notes("export the folded GraphDef"), func(note string) g.Node { return h.Span(h.Class("frozen-note"), view.Text(note)) }))
 }

@@ -17,7 +17,7 @@ const finderWidth = 304
 
 type findState struct {
 	typed   string
-	sheet   *sheet // that active counts in
+	from    paneKey // the graph whose matches come first
 	active  int
 	stepped bool // the user has gone to a match
 	wanted  bool // the active match has yet to be selected
@@ -31,11 +31,12 @@ func (f *findState) step(by int) {
 	f.stepped, f.wanted = true, true
 }
 
-// finder is the search within the graph. Typing lights the matches, and Enter goes to them.
+// finder is the search within the graph. Typing highlights the matches, and Enter goes to them.
 func (t *tab) finder() g.Node {
 	f := &t.find
-	if f.sheet != t.sheet {
-		*f = findState{typed: f.typed, sheet: t.sheet}
+	here := paneKey{t.MetaIndex(), t.source}
+	if (paneKey{f.from.meta, f.from.source.Outermost()}) != t.outermost() {
+		*f = findState{typed: f.typed, from: here}
 	}
 	var tally, list g.Node
 	if t.Covered = 0; strings.TrimSpace(f.typed) != "" {
@@ -58,7 +59,7 @@ func (t *tab) finder() g.Node {
 		h.Div(h.Class("field"), view.Icon("search"), h.Input(
 			h.Type("text"), h.Placeholder("Find"), h.Aria("label", label), h.Value(f.typed), h.AutoComplete("off"), g.Attr("spellcheck", "false"),
 			view.Shortcut("Ctrl+f"), t.On("keydown", onKey),
-			t.On("input", func(e view.Event) bool { *f = findState{typed: e.Value, sheet: t.sheet}; return true }),
+			t.On("input", func(e view.Event) bool { *f = findState{typed: e.Value, from: here}; return true }),
 		), tally), list)
 }
 
@@ -69,15 +70,15 @@ func (t *tab) endFind() {
 
 func (t *tab) matches() (tally, list g.Node) {
 	f := &t.find
-	params := query.MatchParams{Source: t.source, Typed: f.typed}
+	params := query.MatchParams{Source: f.from.source, Typed: f.typed}
 	elsewhere := func() int { return view.Ask(t.Page, query.MatchesElsewhere, params).Value }
-	result := view.Ask(t.Page, query.Matches, query.MatchParams{Source: t.source, Typed: f.typed, Active: f.active})
+	result := view.Ask(t.Page, query.Matches, query.MatchParams{Source: f.from.source, Typed: f.typed, Active: f.active})
 	rows := result.Value
 	if result.Fresh && f.wanted && rows.Total > 0 {
 		f.wanted = false
 		match := rows.Rows[rows.Selected-rows.First]
-		t.Replace(t.routeSelecting(match.ID, match.Ref))
 		t.reveal(match.Spot)
+		t.Replace(t.routeSelecting(match.ID, match.Ref))
 	}
 	count := plain.Number(rows.Total)
 	if f.stepped && rows.Total > 0 {
@@ -97,7 +98,7 @@ func (t *tab) matches() (tally, list g.Node) {
 	}
 	if more := elsewhere(); more > 0 {
 		items = append(items, h.Li(h.Class("elsewhere"),
-			t.Button(func() { t.ListIn("nodes", f.typed) }, h.Class("link"), g.Text(plain.Count(more, "stored node")+" in bodies or outside this graph"))))
+			t.Button(func() { t.ListIn("nodes", f.typed) }, h.Class("link"), g.Text(plain.Count(more, "stored node")+" outside this graph"))))
 	}
 	return tally, h.Ul(items)
 }

@@ -24,7 +24,7 @@ func init() {
 		ID: tabID, Title: "Graph", Number: 3, Applies: view.HasGraph, HomeOf: []query.Kind{query.KindScope},
 		AlsoShows: []query.Kind{query.KindNode, query.KindFunction, query.KindSignature, query.KindInput, query.KindOutput},
 		Keys: []view.Key{
-			{Keys: "↑ ↓", Does: "Follow edge"}, {Keys: "Enter", Does: "Open or close"}, {Keys: "F", Does: "Frame"}, {Keys: "0", Does: "Fit"},
+			{Keys: "↑ ↓", Does: "Follow edge"}, {Keys: "Enter", Does: "Open or close"}, {Keys: "F", Does: "Zoom to selection"}, {Keys: "0", Does: "Fit"},
 			{Keys: "← →", Does: "Previous or next in the scope"}, {Keys: "Backspace", Does: "Close the scope around, or leave the body"},
 			{Keys: "[ ]", Does: "Trace what feeds it, or what it feeds"}, {Keys: "+ -", Does: "Zoom"},
 			{Keys: "Shift+arrows PgUp PgDn", Does: "Pan"}, {Keys: "Home End", Does: "First or last box"},
@@ -35,35 +35,40 @@ func init() {
 }
 
 type state struct {
-	sheets  map[sheetKey]*sheet // of every graph that was shown
+	panes   map[paneKey]*pane // of every graph that was shown
 	located located
 	find    findState
-	export  string // the format that the stage is to save the picture in
-	failure string // of the last export
+	trace   trace
+	saved   *query.FreezeParams // of the last GraphDef, until the note on it is dismissed
+	export  string              // the format that the stage is to save the picture in
+	failure string              // of the last export
 }
 
-type sheetKey struct {
+type paneKey struct {
 	meta   int
 	source query.GraphSource
 }
 
-// A sheet is the state of one graph.
-type sheet struct {
+// A trace goes on in the bodies of the graph where it starts, and in those around it.
+type trace struct {
+	query.Trace
+	in   paneKey // the outermost graph
+	name string  // of the box where it starts; "" if there is no trace
+}
+
+// A pane is the state of one graph.
+type pane struct {
 	*picture.Viewer
 	drawing query.Drawing // the last that arrived
 	open    []int         // nil until then
-	trace   *query.Trace
-	traced  string // the name of the box where it starts
-	standIn bool   // the cursor's box stands in for the selection
-
-	wasFrozen bool // and the note on that has not been dismissed
+	standIn bool          // the cursor's box stands in for the selection
 }
 
 // A tab is the state of one render.
 type tab struct {
 	*view.Page
 	*state
-	*sheet
+	*pane
 	source query.GraphSource
 }
 
@@ -74,14 +79,23 @@ func current(p *view.Page) *tab {
 }
 
 func (t *tab) show(source query.GraphSource) {
-	key := sheetKey{t.MetaIndex(), source}
-	if t.sheets == nil {
-		t.sheets = map[sheetKey]*sheet{}
+	key := paneKey{t.MetaIndex(), source}
+	if t.panes == nil {
+		t.panes = map[paneKey]*pane{}
 	}
-	if t.sheets[key] == nil {
-		t.sheets[key] = &sheet{Viewer: picture.NewViewer()}
+	if t.panes[key] == nil {
+		t.panes[key] = &pane{Viewer: picture.NewViewer()}
 	}
-	t.source, t.sheet = source, t.sheets[key]
+	t.source, t.pane = source, t.panes[key]
+}
+
+func (t *tab) outermost() paneKey { return paneKey{t.MetaIndex(), t.source.Outermost()} }
+
+func (t *tab) shownTrace() *query.Trace {
+	if t.trace.name == "" || t.trace.in != t.outermost() {
+		return nil
+	}
+	return &t.trace.Trace
 }
 
 func sourceOf(p *view.Page) query.GraphSource {
@@ -127,7 +141,7 @@ func render(p *view.Page) g.Node {
 		return g.Group{t.toolbar(), h.Div(h.Class("stage-area"))}
 	}
 	finder := t.finder()
-	result := view.Ask(p, query.Draw, query.DrawParams{Source: t.source, Open: t.open, Find: t.find.typed, Trace: t.trace})
+	result := view.Ask(p, query.Draw, query.DrawParams{Source: t.source, Open: t.open, Find: t.find.typed, Trace: t.shownTrace()})
 	if result.Ready && result.Fresh {
 		t.drawing = result.Value
 		t.SetPicture(result.Value.Picture)
@@ -146,7 +160,7 @@ func render(p *view.Page) g.Node {
 
 // drawAhead has the first picture ready by the time that the user turns to it.
 func drawAhead(p *view.Page) g.Node {
-	if p.Meta() != nil && view.Local[state](p).sheets == nil {
+	if p.Meta() != nil && view.Local[state](p).panes == nil {
 		view.AskWhenIdle(p, query.Draw, query.DrawParams{Source: sourceOf(p)})
 	}
 	return nil
@@ -182,7 +196,7 @@ func (t *tab) stage() g.Node {
 
 func legend() g.Node {
 	entry := func(category ops.Category, name string) g.Node { return h.Li(view.OpMark(category), g.Text(name)) }
-	return h.Ul(h.Class("stage-legend wide-only"), h.Aria("label", "Colours"),
+	return h.Ul(h.Class("stage-legend wide-only"), h.Aria("label", "Colors"),
 		entry(ops.Linear, "Conv, matmul"), entry(ops.Arithmetic, "Arithmetic"), entry(ops.Activation, "Activation"), entry(ops.Other, "Shape, state"),
 		entry(ops.Normalization, "Normalization"), entry(ops.Control, "Control, calls"), entry(ops.Reduction, "Pool, reduce"), entry(ops.Input, "Input, files"))
 }

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +14,7 @@ import (
 	_ "github.com/tfloupe/tfloupe/app/internal/view/nodes"
 	"github.com/tfloupe/tfloupe/app/internal/view/viewtest"
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
 )
 
@@ -173,44 +173,106 @@ func TestModesKeepTheSelection(t *testing.T) {
 	}
 }
 
-func TestMarkedOutputsAreDrawnAndFrozen(t *testing.T) {
-	p := open(t, "frozen_graph/frozen.pb")
-	p.Expect("main", "guess")
-	nodes := p.Scope().Meta.Graph.Nodes
-	var inner string
-	for _, node := range nodes {
-		if node.Op == "MatMul" {
-			inner = node.Name
-			break
-		}
-	}
-	p.Visit(p.Route().Select(query.NodeRef("", inner)).String())
-	p.click("panel", "Mark as output")
-	p.box(inner + "|output")
-
-	p.Visit("#tab=graph&outputs=" + inner)
-	p.click("main", "Frozen GraphDef")
+// reopen saves a GraphDef, and returns it with the outputs that the page would guess for it.
+func (p page) reopen(choice, file string) (*graph.Graph, []string) {
+	p.t.Helper()
+	p.click("main", choice)
 	p.Markup("main")
-	if saved := p.Saved["frozen-frozen.pb"]; bytes.Count(saved, []byte("\x12\x06MatMul")) != 1 {
-		t.Errorf("saved %q", saved)
+	model, err := core.Open(fstest.MapFS{file: {Data: p.Saved[file]}}, file)
+	if err != nil {
+		p.t.Fatal(err, p.Text("notice"))
+	}
+	guesses, _ := flow.GuessEnds(p.t.Context(), model.Main())
+	return model.Main().Graph, guesses.LikelyOutputs()
+}
+
+func TestAMarkedNodeIsTheOutputOfEachSavedGraph(t *testing.T) {
+	for _, c := range []struct{ path, stem, node, function string }{
+		{"saver_steps/model", "model.ckpt-10", "matmul", ""},
+		{"keras_mlp/model", "model", "mlp_1/hidden_1/Relu", "__inference___call___106"},
+	} {
+		p := open(t, c.path)
+		p.Visit(p.Route().Select(query.NodeRef(c.function, c.node)).String()).Markup("main")
+		p.click("panel", "Mark as output")
+		p.Expect("panel", "Unmark as output")
+		for choice, ending := range map[string]string{"Frozen GraphDef": "-frozen.pb", "and folded": "-folded.pb", "Pruned GraphDef": "-pruned.pb"} {
+			saved, outputs := p.reopen(choice, view.SafeFileName(p.Model.Name+ending))
+			if !slices.Equal(outputs, []string{c.node}) || len(saved.Nodes) > 12 {
+				t.Errorf("%s of %s has %d nodes, and the outputs %q", choice, c.path, len(saved.Nodes), outputs)
+			}
+		}
 	}
 }
 
-func TestThePrunedGraphKeepsAnIdentityOnlyIfItIsMarked(t *testing.T) {
-	p := open(t, "frozen_graph/frozen.pb")
-	nodes := p.Scope().Meta.Graph.Nodes
-	identity := nodes[slices.IndexFunc(nodes, func(node graph.Node) bool { return node.Op == "Identity" })].Name
-	for _, marked := range []string{"", identity} {
-		p.Visit("#tab=graph&outputs=" + marked)
-		p.click("main", "Pruned GraphDef")
-		p.Markup("main")
-		pruned, err := core.Open(fstest.MapFS{"pruned.pb": {Data: p.Saved["frozen-pruned.pb"]}}, "pruned.pb")
-		if err != nil {
-			t.Fatal(err)
+func TestPlainFreezingSuggestsFolding(t *testing.T) {
+	p := open(t, "keras_cnn/model")
+	p.click("main", "Frozen GraphDef")
+	p.Expect("main", "export the folded GraphDef")
+}
+
+// inLoop selects a MatMul in the body of the LSTM's loop, as the search would.
+func inLoop(t *testing.T) page {
+	p := open(t, "keras_lstm/model")
+	p.stage()
+	p.Send("main", "Ctrl+f", "input", view.Event{Value: "lstm_cell matmul"})
+	if !p.viewer().Picture.Boxes[p.box("lstm_1|")].Hit {
+		t.Error("the loop does not show that its body has a match")
+	}
+	for range 4 {
+		if p.Route()["body"] == "" {
+			p.Send("main", "Ctrl+f", "keydown", view.Event{Key: "Enter"})
+			p.stage()
 		}
-		if isKept := pruned.Main().Graph.Node(identity) != nil; isKept != (marked != "") {
-			t.Errorf("with %q marked, %s is kept: %v", marked, identity, isKept)
+	}
+	if p.Route()["body"] == "" || p.selectedOp() != "MatMul" {
+		t.Fatalf("Find leads to %v", p.Route())
+	}
+	return p
+}
+
+// selectedOp is the title of the box at the cursor, if that is on screen.
+func (p page) selectedOp() string {
+	v := p.viewer()
+	if at := v.Selected(); at != picture.None && v.Area().Contains(v.Picture.Boxes[at].Rect) {
+		return v.Picture.Boxes[at].Title
+	}
+	return ""
+}
+
+func TestANodeInABodySurvivesAChangeOfViewAndLeadsToItsLoop(t *testing.T) {
+	p := inLoop(t)
+	for _, mode := range []string{"As stored", "Computation"} {
+		if p.click("main", mode); p.selectedOp() != "MatMul" {
+			t.Errorf("%s shows %v", mode, p.Route())
 		}
+	}
+	p.Send("main", "outermost graph", "click", view.Event{})
+	if p.selectedOp() != "While" {
+		t.Errorf("leaving shows %v", p.Route())
+	}
+}
+
+func TestATraceLeavesAndEntersBodies(t *testing.T) {
+	p := inLoop(t)
+	isTraced := func(words string) bool { return p.viewer().Picture.Boxes[p.box(words)].Traced }
+	p.click("panel", "Trace up")
+	p.Send("main", "outermost graph", "click", view.Event{})
+	if !isTraced("tokens|input") || isTraced("|output") {
+		t.Error("the trace does not go on above the loop, and only there")
+	}
+	p.press("End", "[")
+	p.stage().OnClick(p.box("body ›"), 0, false)
+	if p.stage(); p.Route()["body"] == "" || !isTraced("MatMul") {
+		t.Error("the trace does not enter the loop")
+	}
+}
+
+func TestAskingForTheSelectionAgainBringsItBack(t *testing.T) {
+	p := open(t, "keras_cnn/model")
+	p.stage().OnClick(p.box("MaxPool"), picture.None, false)
+	p.viewer().Pan(5000, 0)
+	if p.Reveal(p.Route()); p.selectedOp() != "MaxPool" {
+		t.Error("it stays out of view")
 	}
 }
 
@@ -262,5 +324,5 @@ func TestTheFirstPictureIsReadyBeforeItsTabIsOpened(t *testing.T) {
 func TestFreezingNamesTheNewTensors(t *testing.T) {
 	p := open(t, "keras_mlp/model")
 	p.click("main", "Frozen GraphDef")
-	p.Expect("main", "The frozen graph has these tensors", "1 output output_0:0")
+	p.Expect("main", "The saved graph has these tensors", "1 output output_0:0")
 }

@@ -67,8 +67,8 @@ func (t *tab) backOut(at int) {
 	if at != picture.None && t.Picture.Boxes[at].Parent != picture.None {
 		t.toggle(&t.Picture.Boxes[t.Picture.Boxes[at].Parent])
 		t.walkTo(t.Picture.Boxes[at].Parent)
-	} else if last := strings.LastIndexByte(t.source.Bodies, '/'); last >= 0 {
-		t.leave(t.source.Bodies[:last])
+	} else if crumbs := t.drawing.Crumbs; len(crumbs) > 0 {
+		t.leave(crumbs[len(crumbs)-1])
 	}
 }
 

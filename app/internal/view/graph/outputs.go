@@ -7,6 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -47,21 +48,32 @@ func (t *tab) outputsMenu() g.Node {
 		return t.Button(func() { t.toggleOutput(marked, choice.Node) }, view.Flag("pressed", choice.Marked),
 			view.Icon("ok"), view.Name(choice.Node), view.Muted(choice.Reason))
 	})
-	return h.Div(h.Class("outputs"), view.Menu(title, items, h.P(h.Class("muted"), g.Text("Any top-level node can be marked from its details."))))
+	return h.Div(h.Class("outputs"), view.Menu(title, items, h.P(h.Class("muted"), g.Text("To mark another op, select it and press Mark as output."))))
 }
 
-// markButton is in the details of a top-level node.
+// markableName is what the selected node is called as an output, or "" if it cannot be one.
+func (t *tab) markableName() string {
+	ref, at := t.Selection(), t.Selected()
+	switch {
+	case ref.Kind != query.KindNode:
+		return ""
+	case ref.In == "":
+		return ref.Name
+	case at == picture.None || t.source.Stored || t.source.Bodies != "" || t.refOf(&t.Picture.Boxes[at]) != ref:
+		return ""
+	}
+	return t.Picture.Boxes[at].Name
+}
+
+// markButton is in the details of a node. The first mark replaces the guesses.
 func (t *tab) markButton() g.Node {
-	ref := t.Selection()
-	if ref.Kind != query.KindNode || ref.In != "" || strings.Contains(ref.Name, ",") {
+	name, marked := t.markableName(), t.source.Marked()
+	if name == "" || strings.Contains(name, ",") {
 		return nil
 	}
-	_, marked := t.outputChoices()
 	label := "Mark as output"
-	if slices.Contains(marked, ref.Name) {
-		if label = "Unmark as output"; len(marked) == 1 && t.source.Outputs == "" {
-			return nil // the only guess would come straight back
-		}
+	if slices.Contains(marked, name) {
+		label = "Unmark as output"
 	}
-	return t.Button(func() { t.toggleOutput(marked, ref.Name) }, g.Text(label))
+	return t.Button(func() { t.toggleOutput(marked, name) }, g.Text(label))
 }

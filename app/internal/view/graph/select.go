@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/app/internal/query"
@@ -10,34 +11,34 @@ import (
 
 // located is the last selection whose place was settled, and the graph that it was settled in.
 type located struct {
-	sheet *sheet
-	ref   query.Ref
+	pane   *pane
+	target view.Target
 }
 
 // followSelection brings into view what was selected elsewhere, and says whether it is still looking.
 func (t *tab) followSelection() (isWaiting bool) {
-	ref := t.Selection()
-	if t.located == (located{t.sheet, ref}) {
+	target := t.Target()
+	if t.located == (located{t.pane, target}) {
 		return false
 	}
-	if ref.IsZero() {
-		t.located, t.Cursor, t.standIn = located{t.sheet, ref}, picture.None, false
+	if target.IsZero() {
+		t.located, t.Cursor, t.standIn = located{t.pane, target}, picture.None, false
 		return false
 	}
-	result := view.Ask(t.Page, query.Locate, query.LocateParams{Source: t.source, Ref: ref, MayLeave: ref != t.located.ref})
+	result := view.Ask(t.Page, query.Locate, query.LocateParams{Source: t.source, Ref: target.Ref, Likely: t.Cursor, MayLeave: target != t.located.target})
 	if !result.Fresh {
 		return result.Progress.Stage == ""
 	}
 	if result.Err == nil {
-		t.Replace(t.routeTo(result.Value.Source))
-		t.show(sourceOf(t.Page))
 		t.reveal(result.Value)
 	}
-	t.located = located{t.sheet, ref}
+	t.located = located{t.pane, target}
 	return false
 }
 
 func (t *tab) reveal(spot query.Spot) {
+	t.Replace(t.routeTo(spot.Source))
+	t.show(sourceOf(t.Page))
 	t.setOpen(true, spot.Reveal...)
 	t.standIn = spot.StandIn
 	t.Seek(spot.ID)
@@ -66,7 +67,9 @@ func (t *tab) refOf(box *picture.Box) query.Ref {
 
 // routeSelecting notes that the box with an ID shows ref, which others might show as well.
 func (t *tab) routeSelecting(id int, ref query.Ref) view.Route {
-	t.located, t.Cursor, t.standIn = located{t.sheet, ref}, id, false
+	target := t.Target()
+	target.Ref = ref
+	t.located, t.Cursor, t.standIn = located{t.pane, target}, id, false
 	return t.Route().Select(ref)
 }
 
@@ -103,11 +106,16 @@ func (t *tab) toggle(scope *picture.Box) {
 	t.setOpen(scope.Kind == picture.Closed, scope.ID)
 }
 
+func (t *tab) isTracing(box *picture.Box, direction picture.Direction) bool {
+	shown := t.shownTrace()
+	return shown != nil && *shown == query.Trace{Bodies: t.source.Bodies, ID: box.ID, Direction: direction}
+}
+
 func (t *tab) toggleTrace(box *picture.Box, direction picture.Direction) {
-	if wanted := (query.Trace{ID: box.ID, Direction: direction}); t.trace == nil || *t.trace != wanted {
-		t.trace, t.traced = &wanted, picture.Shorten(box.Name, 60)
+	if t.isTracing(box, direction) {
+		t.trace = trace{}
 	} else {
-		t.trace = nil
+		t.trace = trace{query.Trace{Bodies: t.source.Bodies, ID: box.ID, Direction: direction}, t.outermost(), picture.Shorten(box.Name, 60)}
 	}
 }
 
@@ -116,16 +124,10 @@ func (t *tab) enter(node, body int) {
 	t.Focus(stageID)
 }
 
-// leave goes back out of a body, where the node that runs it is still under the cursor.
-func (t *tab) leave(bodies string) {
-	source := t.source
-	source.Bodies = bodies
-	t.show(source)
-	ref := query.Ref{}
-	if box := t.Selected(); box != picture.None {
-		ref = t.refOf(&t.Picture.Boxes[box])
-	}
-	t.located = located{t.sheet, ref}
-	t.Go(t.routeTo(source).Select(ref))
+// leave goes out of a body, to the node that runs it.
+func (t *tab) leave(body query.Crumb) {
+	t.show(t.source.At(body.Bodies[:strings.LastIndexByte(body.Bodies, '/')]))
+	t.Cursor = body.CallerID
+	t.Reveal(t.routeTo(t.source).Select(body.Caller))
 	t.Focus(stageID)
 }

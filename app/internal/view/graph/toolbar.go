@@ -34,6 +34,8 @@ func (t *tab) setMode(mode string) {
 	}
 	if ref := t.Selection(); ref.Kind == query.KindNode {
 		source.Function = ref.In
+	} else if t.source.Bodies != "" {
+		source.Function = t.drawing.Function
 	}
 	t.Go(t.routeTo(source))
 }
@@ -77,9 +79,9 @@ func (t *tab) crumbs() g.Node {
 	}
 	scopes := t.scopesAroundCursor()
 	if bodies := t.drawing.Crumbs; len(bodies) > 0 {
-		add("outermost graph", func() { t.leave("") })
-		for _, crumb := range bodies[:len(bodies)-1] {
-			add(crumb.Name, func() { t.leave(crumb.Bodies) })
+		add("outermost graph", func() { t.leave(bodies[0]) })
+		for i, crumb := range bodies[:len(bodies)-1] {
+			add(crumb.Name, func() { t.leave(bodies[i+1]) })
 		}
 		crumbs = append(crumbs, h.Li(view.Icon("right"), h.Aria("current", "location"), view.Name(bodies[len(bodies)-1].Name)))
 	} else if t.drawing.Inlined > 0 && len(scopes) == 0 {
@@ -107,7 +109,13 @@ func (t *tab) scopesAroundCursor() (scopes []int) {
 	return scopes
 }
 
-func (t *tab) collapse() { t.open = []int{} }
+// collapse keeps the scope around the selection in view.
+func (t *tab) collapse() {
+	if scopes := t.scopesAroundCursor(); len(scopes) > 0 {
+		t.Hold(t.Picture.Boxes[scopes[0]].ID)
+	}
+	t.open = []int{}
+}
 
 // whenShown guards an action that needs a picture on screen.
 func (t *tab) whenShown(action func()) func() {
@@ -147,18 +155,16 @@ func (t *tab) zoomControls() g.Node {
 	}
 }
 
-// notes say what is lit, and what could not be shown or done.
+// notes say what is highlighted, and what could not be shown or done.
 func (t *tab) notes() g.Node {
 	note := func(icon, text, label string, action func(), attributes ...g.Node) g.Node {
 		return h.P(h.Class("note"), view.Icon(icon), h.Span(view.Text(text)), t.Button(action, h.Class("link"), g.Group(attributes), g.Text(label)))
 	}
 	var notes g.Group
-	if t.trace != nil {
-		text := "Lit: the " + plain.Count(t.drawing.Traced, "node") + " upstream of " + t.traced + "."
-		if t.trace.Direction == picture.Down {
-			text = "Lit: the " + plain.Count(t.drawing.Traced, "node") + " downstream of " + t.traced + "."
-		}
-		notes = append(notes, note("info", text, "End the trace", func() { t.trace = nil }, view.Shortcut("Escape")))
+	if shown := t.shownTrace(); shown != nil {
+		side := map[picture.Direction]string{picture.Up: " upstream of ", picture.Down: " downstream of "}[shown.Direction]
+		text := "Highlighted here: " + plain.Count(t.drawing.Traced, "node") + side + t.trace.name + "."
+		notes = append(notes, note("info", text, "End the trace", func() { t.trace = trace{} }, view.Shortcut("Escape")))
 	}
 	if !hasComputation(t.Page) && t.source.Function == "" && t.source.Bodies == "" {
 		notes = append(notes, h.P(h.Class("note"), view.Icon("info"), g.Text("This model has no signatures. Choose a function to see what it computes.")))
@@ -166,7 +172,7 @@ func (t *tab) notes() g.Node {
 	if t.standIn {
 		notes = append(notes, note("info", "The selected node only passes a value on, so the nearest op is marked.", "Show it as stored", func() { t.setMode("stored") }))
 	}
-	if t.wasFrozen {
+	if t.saved != nil {
 		notes = append(notes, t.frozenNote())
 	}
 	if t.failure != "" {

@@ -89,7 +89,7 @@ func (p *Page) Expect(region string, phrases ...string) {
 // start tag or right after it.
 func (p *Page) Send(region, marker, event string, e view.Event) {
 	p.t.Helper()
-	element := regexp.MustCompile(`<[^>]* data-on-` + event + `="([^"]*)"[^>]*>[^<]*`)
+	element := regexp.MustCompile(`<[^>]* data-on-` + event + `="([^"]*)"[^>]*>(?:<span class="name"[^>]*>)?[^<]*`)
 	for _, match := range element.FindAllStringSubmatch(p.Markup(region), -1) {
 		if strings.Contains(match[0], marker) {
 			p.frame.Handlers[match[1]](e)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/fold"
+	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
@@ -93,11 +94,16 @@ func (r *rewriter) constantOps(nodes []Node) (foldable int, others []string) {
 		case constantInputs(node, nodes, at) == nil || isRouter(node.Op) || node.Op == "PlaceholderWithDefault":
 		case fold.Knows(node.Op) && !r.folds:
 			foldable++
-		case r.graph.Def(node.Op) == nil || !r.graph.Def(node.Op).Stateful:
+		case isPlainValue(r.graph.Def(node.Op)):
 			others = append(others, node.Name)
 		}
 	}
 	return foldable, others
+}
+
+// isPlainValue reports whether a Const could stand for an op's result, unlike for a random number or a list of tensors.
+func isPlainValue(def *ops.Def) bool {
+	return def != nil && !def.Stateful && !slices.ContainsFunc(def.Outputs, func(arg ops.Arg) bool { return arg.DType == tensor.Variant })
 }
 
 // foldConstants takes nodes that each come after their inputs, and keeps the names of the declared ones.

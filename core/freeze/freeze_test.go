@@ -291,7 +291,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 }
 
 func TestDamagedAndOversizedWeights(t *testing.T) {
-	model := graphtest.Parse(t, "a = VariableV2() | dtype=type:DT_FLOAT | shape=shape{unknown_rank:true}\nb = VariableV2() | dtype=type:DT_FLOAT | shape=shape{unknown_rank:true}\ny = AddV2(a, b)")
+	model := graphtest.Parse(t, "a = VariableV2() | dtype=type:DT_FLOAT | shape=shape{unknown_rank:true}\nb = VariableV2() | dtype=type:DT_FLOAT | shape=shape{unknown_rank:true}\ny = AddV2(a, b) | T=type:DT_FLOAT")
 	small := func(key string) bundletest.Tensor {
 		return bundletest.Tensor{Key: key, DType: tensor.Float32, Shape: tensor.Shape{1}, Data: make([]byte, 4)}
 	}

@@ -26,7 +26,7 @@ func (t *tab) exportMenu() g.Node {
 	graphDef := func(label, ending, effect string, params query.FreezeParams) g.Node {
 		params.Signature, params.Outputs = t.source.Signature, t.source.Outputs
 		size := t.Model.Size
-		if params.KeepVariables && t.Model.HasCheckpoint {
+		if params.KeepVariables {
 			size = 0
 		}
 		return t.Button(func() { view.Save(t.Page, t.stem()+ending, size, query.FrozenGraph, params); t.saved = &params },

@@ -29,6 +29,9 @@ type freezeCommand struct {
 
 func (cmd *freezeCommand) Run(c *console) error {
 	model, err := c.open(cmd.Path)
+	if err == nil {
+		err = model.RequireTensorFlow("freeze it")
+	}
 	if err != nil {
 		return err
 	}

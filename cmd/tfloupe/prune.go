@@ -22,6 +22,9 @@ type pruneCommand struct {
 
 func (cmd *pruneCommand) Run(c *console) error {
 	model, err := c.open(cmd.Path)
+	if err == nil {
+		err = model.RequireTensorFlow("prune it")
+	}
 	if err != nil {
 		return err
 	}

@@ -114,6 +114,9 @@ type freezer struct {
 
 // Freeze prepares one GraphDef that computes a signature, or some outputs, of one of the model's meta graphs.
 func Freeze(ctx context.Context, model *core.Model, metaGraph *savedmodel.MetaGraph, options Options) (*Frozen, error) {
+	if err := model.RequireTensorFlow("freeze it"); err != nil {
+		return nil, err
+	}
 	links, err := link.New(ctx, model, metaGraph)
 	if err != nil {
 		return nil, err

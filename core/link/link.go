@@ -28,6 +28,8 @@ type (
 	Slice = link.Slice
 	// A Place is a node, by its Function and its name.
 	Place = link.Place
+	// A Taken is a variable or constant that an op works with.
+	Taken = link.Taken
 )
 
 // The values of Trainable. A checkpoint or a bare GraphDef does not record it.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
+	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/bundletest"
 	"github.com/tfloupe/tfloupe/core/internal/graphtest"
 	"github.com/tfloupe/tfloupe/core/link"
@@ -232,5 +233,31 @@ func TestCancelled(t *testing.T) {
 	model := bundletest.Open(t, "corpus/generated/keras_mlp/model")
 	if _, err := link.New(ctx, model, model.Main()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTakesFollowsCastsArgumentsAndTables(t *testing.T) {
+	model := graphtest.Parse(t, `
+		x = Placeholder()
+		first = Const()
+		second = Const()
+		words = Const()
+		table = HashTableV2()
+		fill = LookupTableImportV2(table, words, second)
+		ids = LookupTableFindV2(table, x, x)
+		a = layer(x, first)
+		b = layer(a, second)
+		def layer(input, kernel) conv:output:0
+		half = Cast(kernel)
+		conv = Conv2D(input, half:y:0)`)
+	g, table := model.Main().Graph, linked(t, model)
+	for at, want := range map[graph.NodeAt]string{{Body: g.BodyNamed("layer"), Index: 1}: "first second", {Body: &g.Body, Index: 6}: "words second"} {
+		var names []string
+		for _, taken := range table.Takes(at) {
+			names = append(names, taken.Constant.Node)
+		}
+		if got := strings.Join(names, " "); got != want {
+			t.Errorf("%s takes %q", at.Node().Name, got)
+		}
 	}
 }

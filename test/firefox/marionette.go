@@ -46,7 +46,7 @@ user_pref("network.proxy.type", 0);
 user_pref("network.dns.disabled", true);
 `, f.downloads)
 	f.must(os.WriteFile(filepath.Join(profile, "user.js"), []byte(preferences), 0o644))
-	process := exec.Command(findFirefox(t), "--headless", "--marionette", "--no-remote", "--profile", profile)
+	process := exec.Command(findFirefox(t), "--headless", "--marionette", "--remote-allow-system-access", "--no-remote", "--profile", profile)
 	f.must(process.Start())
 	t.Cleanup(func() { _ = process.Process.Kill(); _ = process.Wait() })
 
@@ -64,7 +64,7 @@ user_pref("network.dns.disabled", true);
 	var session struct {
 		Capabilities struct{ BrowserVersion string }
 	}
-	f.call("WebDriver:NewSession", fields{}, &session)
+	f.call("WebDriver:NewSession", fields{"unhandledPromptBehavior": "accept"}, &session)
 	f.version = session.Capabilities.BrowserVersion
 	f.call("WebDriver:SetWindowRect", fields{"width": 1440, "height": 900}, nil)
 	return f
@@ -140,10 +140,25 @@ func (f *firefox) press(keys ...string) {
 	f.call("WebDriver:PerformActions", fields{"actions": []fields{{"type": "key", "id": "keyboard", "actions": actions}}}, nil)
 }
 
-// chooseFolder gives a folder to #open-folder.
+// standInPicker replaces Firefox's file dialog by one that answers with a path at once.
+const standInPicker = `const file = Cc["@mozilla.org/file/local;1"].createInstance(Ci.nsIFile);
+	file.initWithPath(arguments[0]);
+	const picker = {
+		QueryInterface: ChromeUtils.generateQI(["nsIFilePicker"]), file, mode: Ci.nsIFilePicker.modeGetFolder,
+		init() {}, appendFilter() {}, appendFilters() {}, appendRawFilter() {},
+		open(callback) { Services.tm.dispatchToMainThread(() => callback.done(Ci.nsIFilePicker.returnOK)); },
+	};
+	Components.manager.QueryInterface(Ci.nsIComponentRegistrar).registerFactory(
+		Services.uuid.generateUUID(), "", "@mozilla.org/filepicker;1", {createInstance: () => picker});`
+
+// chooseFolder goes the user's way, through the menu, the dialog and Firefox's question, since Marionette cannot give an input a folder.
 func (f *firefox) chooseFolder(path string) {
+	f.call("Marionette:SetContext", fields{"value": "chrome"}, nil)
+	f.call("WebDriver:ExecuteScript", fields{"script": standInPicker, "args": []any{path}}, nil)
+	f.call("Marionette:SetContext", fields{"value": "content"}, nil)
 	f.eval(`performance.clearMarks("tfloupe:ready")`)
-	f.call("WebDriver:ElementSendKeys", fields{"id": f.element(`document.getElementById("open-folder")`), "text": path}, nil)
+	f.click("#actions summary", "Open")
+	f.click("#actions button", "Open folder")
 	f.wait(`performance.getEntriesByName("tfloupe:ready").length`)
 }
 

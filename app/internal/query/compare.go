@@ -36,6 +36,8 @@ func (s *Scope) other(ctx context.Context, other Other) (*core.Model, error) {
 	dropped, _ := Once(s.Whole(), "drop "+strconv.Itoa(other.Drop), func() (d drop, _ error) {
 		if d.files, d.opener = s.Files(""); other.Drop > 0 {
 			d.files, d.opener = s.Files(OtherSlot)
+		} else {
+			d.opener.Loose = false // a shard that was dropped later belongs to the open model alone
 		}
 		return d, nil
 	})

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/check"
 	"github.com/tfloupe/tfloupe/core/keras"
 	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -161,22 +163,58 @@ func releaseSpans(op, attr string) (spans []ReleaseSpan) {
 	return spans
 }
 
-// firstPlace is what a finding is linked through: its first place in the chosen meta graph, or nothing.
-func (s *Scope) firstPlace(ctx context.Context, finding Ref) Ref {
+// findingOf is nil if the model has no such finding.
+func (s *Scope) findingOf(ctx context.Context, ref Ref) *check.Finding {
 	report, index := s.lastReport().Load(), -1
 	if report != nil {
-		index = indexOfFinding(report, finding)
+		index = indexOfFinding(report, ref)
 	}
 	if index < 0 {
 		done, _, _ := s.Sweep().Progress()
-		if report, index, _ = s.findFinding(ctx, finding, HealthParams{Sweep: done}); index < 0 {
-			return Ref{}
+		if report, index, _ = s.findFinding(ctx, ref, HealthParams{Sweep: done}); index < 0 {
+			return nil
 		}
 	}
-	for _, place := range s.placesOf(&report.Findings[index]) {
-		if place.Meta < 0 || s.Model.MetaGraphs[place.Meta] == s.Meta {
+	return &report.Findings[index]
+}
+
+func (s *Scope) hasOnePlace(ctx context.Context, ref Ref) bool {
+	f := s.findingOf(ctx, ref)
+	return f != nil && f.Count <= 1 && len(s.placesOf(f)) == 1
+}
+
+// firstPlace is what a finding is linked through: of its places in the chosen meta graph, the first
+// that a signature runs, or else the first. It may be nothing.
+func (s *Scope) firstPlace(ctx context.Context, finding Ref) (first Ref) {
+	f := s.findingOf(ctx, finding)
+	if f == nil {
+		return first
+	}
+	for _, place := range s.placesOf(f) {
+		if place.Meta >= 0 && s.Model.MetaGraphs[place.Meta] != s.Meta {
+			continue
+		}
+		isRun := func(signature *savedmodel.Signature) bool { return s.runs(ctx, signature, place.Ref) }
+		if place.Ref.Kind == KindNode && slices.ContainsFunc(s.Meta.PublicSignatures(), isRun) {
 			return place.Ref
 		}
+		first = cmp.Or(first, place.Ref)
 	}
-	return Ref{}
+	return first
+}
+
+// obstacles groups the findings that may stop a program from loading or calling the model.
+func (s *Scope) obstacles(report *check.Report) (groups []FindingGroup) {
+	const maxGroups = 3
+	for i := range report.Findings {
+		f, last := &report.Findings[i], len(groups)-1
+		switch {
+		case f.Code == check.UnsafeOp || f.Severity != check.Error && f.Code != check.UnknownOp && f.Code != check.NeedsGPU:
+		case last >= 0 && groups[last].First.Code == f.Code:
+			groups[last].Count++
+		case len(groups) < maxGroups:
+			groups = append(groups, FindingGroup{s.findingRow(report, i), 1})
+		}
+	}
+	return groups
 }

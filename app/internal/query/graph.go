@@ -163,7 +163,7 @@ var ScopeContents = Define("scope contents", func(ctx context.Context, s *Scope,
 		c.Nodes++
 		counts[cmp.Or(dg.flow.Nodes[node].Op, "port")]++
 		for _, chip := range dg.flow.Nodes[node].Chips {
-			if !chip.IsVariable || seen[chip.Origin] {
+			if _, isWeight := scene.WeightShape(chip); !isWeight || seen[chip.Origin] {
 				continue
 			}
 			dtype, shape := chip.Type()

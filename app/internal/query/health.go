@@ -55,6 +55,7 @@ type HealthSummary struct {
 	OtherTargets            []check.OtherTarget
 	Complete                bool
 	Leading                 []FindingGroup // the gravest few
+	Obstacles               []FindingGroup // to calling the model
 }
 
 // A FindingGroup is the findings of one code.
@@ -76,7 +77,7 @@ var Health = Define("health", func(ctx context.Context, s *Scope, params HealthP
 	}
 	summary := HealthSummary{
 		Verdict: report.Verdict, Checks: report.Checks, Fits: checker.Fits(), OtherTargets: check.OtherTargets(s.Model), Complete: report.Complete,
-		Errors: report.Count(check.Error), Warnings: report.Count(check.Warning), Notes: report.Count(check.Info),
+		Errors: report.Count(check.Error), Warnings: report.Count(check.Warning), Notes: report.Count(check.Info), Obstacles: s.obstacles(report),
 	}
 	for i := range report.Findings {
 		if last := len(summary.Leading) - 1; last >= 0 && summary.Leading[last].First.Code == report.Findings[i].Code {

@@ -64,20 +64,25 @@ var Links = Define("links", func(ctx context.Context, s *Scope, ref Ref) (Stops,
 	} else if !found {
 		return nil, missing(s, ref)
 	}
+	if selected.Kind == KindFinding && l.stops[stopSignature].Ref.IsZero() && !l.hasOnePlace(ctx, selected) {
+		l.stops[stopSignature].Text = blankStops(s, table)[stopSignature].Text // what holds for one place may not for the others
+	}
 	if here := slices.IndexFunc(l.stops, func(stop Stop) bool { return stop.Ref == selected }); here >= 0 {
 		l.stops[here].IsHere = true
 	}
 	return l.stops, ctx.Err()
 })
 
+// notKnown is what a stop says until a search has filled it, or has found that there is nothing.
+const notKnown = "Not known"
+
 func blankStops(s *Scope, table *link.Table) Stops {
 	stops := Stops{
-		{Label: "Signature", Tab: "signatures", Text: "No signature uses it"},
-		{Label: "Graph node", Tab: "graph", Text: "No node uses it"},
-		{Label: "Variable", Tab: "nodes", Text: "None"},
-		{Label: "Object", Tab: "objects", Text: "None"},
-		{Label: s.Model.About.Store, Tab: "checkpoint", Text: "None"},
-		{Label: "Values", Tab: "checkpoint", Text: "None are stored"},
+		{Label: "Signature", Tab: "signatures"}, {Label: "Graph node", Tab: "graph"}, {Label: "Variable", Tab: "nodes"},
+		{Label: "Object", Tab: "objects"}, {Label: s.Model.About.Store, Tab: "checkpoint"}, {Label: "Values", Tab: "checkpoint"},
+	}
+	for i := range stops {
+		stops[i].Text = notKnown
 	}
 	if s.Meta == nil {
 		stops[stopNode].Text = "There is no graph"
@@ -105,6 +110,15 @@ type linker struct {
 func (l *linker) name(stop int, ref Ref, name string) {
 	if l.stops[stop].Ref.IsZero() {
 		l.stops[stop].Ref, l.stops[stop].Text, l.stops[stop].IsName = ref, name, true
+	}
+}
+
+// without says why some stops are empty, unless they are filled or have a reason already.
+func (l *linker) without(reason string, stops ...int) {
+	for _, stop := range stops {
+		if l.stops[stop].Ref.IsZero() && l.stops[stop].Text == notKnown {
+			l.stops[stop].Text = reason
+		}
 	}
 }
 
@@ -137,7 +151,13 @@ func (l *linker) fromSignature(ref Ref) bool {
 		}
 	}
 	variables, _ := l.VariablesOf(l.ctx, ref) // Links reports a cancellation
-	l.variables(variables)
+	if l.variables(variables); len(variables) == 0 {
+		l.without("It reads none", stopVariable, stopKey)
+		if l.Weights().InConstants {
+			l.without("The weights are constants of the graph", stopValues)
+		}
+		l.without("It reads no variable", stopValues)
+	}
 	return true
 }
 
@@ -165,25 +185,40 @@ func (l *linker) fromNode(ref Ref) bool {
 		l.stops[stopValues].Ref, l.stops[stopValues].Tab, l.stops[stopValues].Text = ref, "nodes", plain.Count(count, "value")
 		l.nameObject(l.objectWhere(func(object *objects.Object) bool { return ref.In == "" && object.Node == node.Name }))
 	}
-	var variables []*link.Variable
-	seen := map[*link.Variable]bool{nil: true}
-	add := func(variable *link.Variable) {
-		if !seen[variable] {
-			seen[variable], variables = true, append(variables, variable)
-		}
-	}
-	add(l.table.Of(body, position))
-	for _, input := range node.Inputs {
-		if input != "" && input[0] != '^' {
-			add(l.table.OfInput(body, input))
-		}
-	}
-	if ref.In == "" && l.table.ByNode(ref.Name) != nil {
-		l.variables(variables)
+	if variable := l.table.ByNode(ref.Name); variable != nil && ref.In == "" {
+		l.variables([]*link.Variable{variable})
+	} else if variable := l.table.Of(body, position); variable != nil {
+		l.variablesInUse([]*link.Variable{variable})
 	} else {
-		l.variablesInUse(variables)
+		l.taken(ref)
 	}
 	return true
+}
+
+// taken leads to the weights that a node or function works with. A bias stays out, so that a convolution leads to its kernel.
+func (l *linker) taken(ref Ref) {
+	var variables []*link.Variable
+	var constants []TakenRow
+	for _, row := range l.takenBy(l.table, ref) {
+		switch {
+		case row.IsBias:
+		case row.variable != nil:
+			variables = append(variables, row.variable)
+		default:
+			constants = append(constants, row)
+		}
+	}
+	if l.variablesInUse(variables); len(variables) > 0 {
+		return
+	}
+	if values := &l.stops[stopValues]; len(constants) > 0 && values.Ref.IsZero() {
+		values.Ref, values.Tab, values.Text = constants[0].Ref, "nodes", plain.Count(constants[0].values, "value")
+		if len(constants) > 1 {
+			values.Text, values.IsMany = plain.Count(len(constants), "constant"), true
+		}
+	}
+	l.without("None found", stopVariable, stopObject, stopKey)
+	l.without("No weights found", stopValues)
 }
 
 // variablesInUse is for a node or function, which a signature does not run just because it reads the same variable.
@@ -209,14 +244,7 @@ func (l *linker) fromFunction(ref Ref) bool {
 	l.name(stopNode, ref, ref.Name)
 	l.nameSignatureOf(ref)
 	l.nameObject(l.objectWhere(func(object *objects.Object) bool { return slices.Contains(object.Traces, ref.Name) }))
-	function := l.Meta.Graph.FunctionNamed(ref.Name)
-	var variables []*link.Variable
-	for _, argument := range function.Signature.Inputs {
-		if variable := l.table.OfInput(&function.Body, argument.Name); variable != nil {
-			variables = append(variables, variable)
-		}
-	}
-	l.variablesInUse(variables)
+	l.taken(ref)
 	return true
 }
 
@@ -256,10 +284,12 @@ func (l *linker) fromObject(ref Ref) bool {
 		}
 		for _, stop := range []int{stopSignature, stopNode} {
 			if l.stops[stop].Ref.IsZero() && l.Meta != nil && object.Kind == objects.KindObject {
-				l.stops[stop].Text = "None that is recorded"
+				l.stops[stop].Text = "The file does not record it"
 			}
 		}
-		l.variables(own)
+		if l.variables(own); len(own) == 0 {
+			l.without("It holds none directly", stopVariable, stopKey, stopValues)
+		}
 		if len(own) > 1 {
 			l.nameReaderOf(own[0])
 		}
@@ -273,10 +303,28 @@ func (l *linker) fromTableOrAsset(id int) {
 		return
 	}
 	if node := l.objectNode(tree, id); !node.Ref.IsZero() {
-		l.fromNode(node.Ref)
+		l.nameCapturer(id)
+		own := l.stops[stopSignature]
+		if l.fromNode(node.Ref); l.stops[stopSignature].Ref.IsZero() {
+			l.stops[stopSignature] = own // the node only makes it, so this says nothing of its use
+		}
 	}
 	if keys := l.objectKeys(tree, id); keys.Total > 0 {
 		l.nameKey(keys.Items[0].Ref.Name)
+	}
+}
+
+// nameCapturer leads to a signature whose function captures an object.
+func (l *linker) nameCapturer(id int) {
+	all := l.table.Objects
+	for _, signature := range l.Meta.PublicSignatures() {
+		if function := all.Object(childOf(all, childOf(all, 0, "signatures"), signature.Key)); function != nil {
+			for _, name := range function.Traces {
+				if trace := all.Traces[name]; trace != nil && slices.Contains(trace.Captures, id) {
+					l.name(stopSignature, SignatureRef(signature.Key), signature.Key)
+				}
+			}
+		}
 	}
 }
 
@@ -294,8 +342,11 @@ func (l *linker) variables(variables []*link.Variable) {
 	if l.Weights().Key(first.Key) != nil {
 		l.nameKey(first.Key)
 	} else if first.Key != "" && l.Model.Checkpoint != nil {
-		l.stops[stopKey].Text = "The checkpoint lacks its key"
+		l.stops[stopKey].Text = "Its key is not in the checkpoint"
+	} else if first.Key == "" {
+		l.without("It is restored from no key", stopKey)
 	}
+	l.without("None are stored for it", stopValues)
 	if len(variables) == 1 {
 		l.nameReaderOf(first)
 		return
@@ -347,6 +398,14 @@ func (l *linker) nameReaderOf(variable *link.Variable) {
 	if variable.Node != "" {
 		l.name(stopNode, NodeRef("", variable.Node), variable.Node)
 	}
+	// A function that takes several variables in turn is among the readers of none.
+	for _, signature := range l.Meta.PublicSignatures() {
+		if read, _ := l.table.Reads(l.ctx, signature); slices.Contains(read, variable) { // Links reports a cancellation
+			l.name(stopSignature, SignatureRef(signature.Key), signature.Key)
+			return
+		}
+	}
+	l.without("No signature reads it", stopSignature)
 }
 
 // nameSignatureOf leads to the port that a node is, or else to a signature that runs the node or function.
@@ -371,4 +430,10 @@ func (l *linker) nameSignatureOf(ref Ref) {
 			l.name(stopSignature, SignatureRef(signature.Key), signature.Key)
 		}
 	}
+	if l.stops[stopSignature].Ref.IsZero() && slices.ContainsFunc(l.Meta.Signatures, func(signature *savedmodel.Signature) bool {
+		return signature.Key == savedmodel.InitSignatureKey && l.runs(l.ctx, signature, ref)
+	}) {
+		l.without("It runs when the model is loaded", stopSignature)
+	}
+	l.without("No signature runs it", stopSignature)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 
@@ -183,10 +184,14 @@ var TensorStats = Define("tensor stats", func(ctx context.Context, s *Scope, ref
 
 // TensorSpread reads it once more, for its histogram.
 var TensorSpread = Define("tensor spread", func(ctx context.Context, s *Scope, ref Ref) (tensor.Spread, error) {
-	const bins = 32
 	values, stats, err := s.tensorStats(ctx, ref)
 	if err != nil {
 		return tensor.Spread{}, err
 	}
-	return values.Spread(meterFor(ctx, "Counting", values), stats, bins)
+	bins := 32.0
+	if values.DType.Class() != tensor.ClassFloat && stats.Mean != nil { // so that the bins hold equally many integers
+		integers := stats.Max.Float() - stats.Min.Float() + 1
+		bins = math.Ceil(integers / math.Ceil(integers/bins))
+	}
+	return values.Spread(meterFor(ctx, "Counting", values), stats, int(bins))
 })

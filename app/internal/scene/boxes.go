@@ -3,12 +3,14 @@ package scene
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 const (
@@ -21,13 +23,14 @@ const (
 	textGap       = 16 // between a title and its note
 	maxTitleRunes = 44
 	maxNoteRunes  = 32
+	maxChipRunes  = 96 // which leaves room for any real shape after a name
 )
 
 // A summary is what a scope's box says of its contents.
 type summary struct {
-	mainOp     string // "" when no op stands out
+	kind       string // its main op and activation; "" when no op stands out
 	category   ops.Category
-	weights    int
+	weights    []tensor.Shape
 	parameters int64
 }
 
@@ -59,30 +62,36 @@ func (s *Scene) summarize(item int) *summary {
 	sum, counts, weights := &summary{}, map[string]int{}, map[string]bool{}
 	for _, node := range s.NodesOf(item) {
 		counts[s.graph.Nodes[node].Op]++
-		for _, chip := range s.graph.Nodes[node].Chips {
-			if chip.Kind == picture.Weight && !weights[chip.Name] {
-				weights[chip.Name] = true
-				sum.parameters += chip.Parameters
+		for i, chip := range s.graph.Nodes[node].Chips {
+			if shape, isWeight := s.graph.WeightShape(node, i); isWeight && !weights[chip.Name] {
+				count, _ := shape.Elements()
+				weights[chip.Name], sum.weights, sum.parameters = true, append(sum.weights, shape), sum.parameters+count
 			}
 		}
 	}
-	sum.weights = len(weights)
+	var activations []string
 	rivals, best, rescales := 0, 0, false
 	for _, op := range slices.Sorted(maps.Keys(counts)) {
 		rescales = rescales || s.graph.Dialect.Role(op) == graph.Rescales
-		switch rank := s.prominence(op, sum.weights > 0); {
+		if s.graph.Dialect.Category(op) == ops.Activation {
+			activations = append(activations, op)
+		}
+		switch rank := s.prominence(op, len(weights) > 0); {
 		case rank > best:
-			sum.mainOp, sum.category, rivals, best = op, s.graph.Dialect.Category(op), counts[op], rank
+			sum.kind, sum.category, rivals, best = op, s.graph.Dialect.Category(op), counts[op], rank
 		case rank == best:
 			rivals += counts[op]
 		}
 	}
 	if rivals != 1 || best < describesMany && len(s.NodesOf(item)) > fewNodes {
-		sum.mainOp = ""
+		sum.kind = ""
 	}
 	// Keras spells a normalization out in arithmetic and means.
-	if rescales && sum.weights > 0 && best <= describesMany {
-		sum.mainOp, sum.category = "", ops.Normalization
+	if rescales && len(weights) > 0 && best <= describesMany {
+		sum.kind, sum.category = "Normalization", ops.Normalization
+	}
+	if sum.kind != "" && len(activations) == 1 && counts[activations[0]] == 1 && activations[0] != sum.kind {
+		sum.kind += " + " + activations[0]
 	}
 	s.scope(item).summary = sum
 	return sum
@@ -120,7 +129,7 @@ func noteOf(title, op string) string {
 func (s *Scene) addChips(b *picture.Box, chips []Chip) {
 	x := 0
 	for i, chip := range chips[:min(len(chips), maxChips)] {
-		text := picture.Shorten(s.graph.ChipText(b.ID, i), maxTitleRunes)
+		text := picture.Shorten(s.graph.ChipText(b.ID, i), maxChipRunes)
 		if i == maxChips-1 && len(chips) > maxChips {
 			text, chip.Kind = plain.Number(len(chips)-i)+" more", picture.Remark
 		}
@@ -134,6 +143,25 @@ func (s *Scene) addChips(b *picture.Box, chips []Chip) {
 	}
 }
 
+// weightsText gives the shapes of a layer's weights, the largest first, or for many their size.
+func (sum *summary) weightsText() string {
+	const maxWeights, maxLetters = 6, 40
+	var shapes []string
+	if len(sum.weights) <= maxWeights {
+		sorted := slices.SortedStableFunc(slices.Values(sum.weights), func(a, b tensor.Shape) int { return len(b) - len(a) })
+		for first, end := 0, 0; first < len(sorted); first = end {
+			for end < len(sorted) && sorted[end].Equal(sorted[first]) {
+				end++
+			}
+			shapes = append(shapes, strings.TrimPrefix(strconv.Itoa(end-first)+"×"+sorted[first].String(), "1×"))
+		}
+	}
+	if text := strings.Join(shapes, " "); text != "" && len(text) <= maxLetters {
+		return text
+	}
+	return plain.Count(sum.parameters, "parameter")
+}
+
 // scopeBox words the box of a scope, and measures it if it is closed.
 func (s *Scene) scopeBox(item int, open bool) picture.Box {
 	sum := s.summarize(item)
@@ -145,12 +173,12 @@ func (s *Scene) scopeBox(item int, open bool) picture.Box {
 		}
 		return b
 	}
-	if sum.mainOp != "" && !s.scope(item).isSection {
-		b.Note = picture.Shorten(sum.mainOp, maxNoteRunes)
+	if sum.kind != "" && !s.scope(item).isSection {
+		b.Note = picture.Shorten(sum.kind, maxTitleRunes)
 	}
 	b.Width = picture.ScopeIndent + picture.NameFont.Width(b.Title) + textGap + picture.NoteFont.Width(b.Note) + picture.Padding
-	if sum.weights > 0 {
-		text := plain.Count(sum.weights, "weight")
+	if len(sum.weights) > 0 {
+		text := sum.weightsText()
 		width := picture.SmallFont.Width(text) + 2*picture.ChipPadding
 		b.Chips = []picture.Chip{{Y: (picture.RowHeight - picture.ChipHeight) / 2, Width: width, Kind: picture.Weight, Text: text}}
 		b.Width += width + chipGap

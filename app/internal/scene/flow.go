@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/shapes"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // FromFlow words a model's graph. Nodes keep their positions. Their chips begin with
@@ -45,6 +46,12 @@ func FromFlow(f *flow.Graph) Graph {
 		isSize := fact.DType == tensor.Int32 && fact.Shape != nil && (len(fact.Shape) == 0 || len(fact.Shape) == 1 && fact.Shape[0] >= 0)
 		return factText(fact), isSize
 	}
+	g.WeightShape = func(node, chip int) (tensor.Shape, bool) {
+		if c := g.Nodes[node].Chips[chip]; c.IsInput() {
+			return WeightShape(f.Nodes[node].Chips[c.Position])
+		}
+		return nil, false
+	}
 	g.ChipText = func(node, chip int) string {
 		c := g.Nodes[node].Chips[chip]
 		if c.IsInput() {
@@ -71,13 +78,18 @@ func appendChips(chips []Chip, f *flow.Graph, position int) []Chip {
 	for i, input := range node.Chips {
 		chip := Chip{Kind: picture.Constant, Position: int32(i), Name: input.Name}
 		if input.IsVariable {
-			_, shape := input.Type()
 			chip.Kind = picture.Weight
-			chip.Parameters, _ = shape.Elements()
 		}
 		chips = append(chips, chip)
 	}
 	return chips
+}
+
+// WeightShape is the shape of a variable, or of a constant that may be a frozen one.
+func WeightShape(chip flow.Chip) (_ tensor.Shape, isWeight bool) {
+	dtype, shape := chip.Type()
+	count, _ := shape.Elements()
+	return shape, chip.IsVariable || count > 1 && weights.IsWeightType(dtype)
 }
 
 // BodyName is the part that a function plays, such as "then_branch", or its name where that says more.

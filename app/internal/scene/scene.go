@@ -9,6 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/progress"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // A Graph is what a Scene shows.
@@ -18,8 +19,9 @@ type Graph struct {
 	Dialect graph.Dialect // of its ops
 	// These word what is drawn, and only that: the shape on an edge, which may be "", and a chip.
 	// A minor edge carries bookkeeping, such as a size, and is not worth a straight line.
-	EdgeText func(edge int) (text string, isMinor bool)
-	ChipText func(node, chip int) string
+	EdgeText    func(edge int) (text string, isMinor bool)
+	ChipText    func(node, chip int) string
+	WeightShape func(node, chip int) (_ tensor.Shape, isWeight bool)
 }
 
 // A Node is an op, or a port of the graph.
@@ -32,10 +34,9 @@ type Node struct {
 
 // A Chip is a variable, constant or body that a node uses.
 type Chip struct {
-	Kind       picture.ChipKind
-	Position   int32  // of a weight or constant, among those of its node in the model
-	Name       string // in full; weights of one name count once
-	Parameters int64  // of a weight
+	Kind     picture.ChipKind
+	Position int32  // of a weight or constant, among those of its node in the model
+	Name     string // in full; weights of one name count once
 }
 
 // IsInput says whether the chip is a weight or a constant.
@@ -144,14 +145,27 @@ func (s *Scene) Reveal(item int) []int {
 	return scopes
 }
 
-// FirstOpen lists the scopes that start open: each that stands alone, and holds most of its parent.
-func (s *Scene) FirstOpen() []int {
-	var open []int
+// FirstOpen lists the scopes that start open: each that stands alone and holds most of its parent,
+// and while the picture has too few boxes to say anything, the largest that is more than one layer.
+func (s *Scene) FirstOpen() (open []int) {
+	const fewBoxes = 3
+	boxes := slices.DeleteFunc(slices.Clone(s.scope(s.root()).children), func(item int) bool {
+		return s.isNode(item) && s.graph.Nodes[item].Kind != picture.Op
+	})
+	size := func(item int) int { return len(s.NodesOf(item)) }
 	for parent := s.root(); ; {
 		scopes := slices.DeleteFunc(slices.Clone(s.scope(parent).children), s.isNode)
-		if len(scopes) != 1 || 2*len(s.NodesOf(scopes[0])) < len(s.NodesOf(parent)) {
+		if len(scopes) != 1 || 2*size(scopes[0]) < size(parent) {
+			if len(boxes) > fewBoxes {
+				return open
+			}
+			scopes = slices.DeleteFunc(slices.Clone(boxes), func(item int) bool { return s.isNode(item) || s.summarize(item).kind != "" })
+		}
+		if len(scopes) == 0 {
 			return open
 		}
-		parent, open = scopes[0], append(open, scopes[0])
+		parent = slices.MaxFunc(scopes, func(a, b int) int { return size(a) - size(b) })
+		boxes = append(slices.DeleteFunc(boxes, func(item int) bool { return item == parent }), s.scope(parent).children...)
+		open = append(open, parent)
 	}
 }

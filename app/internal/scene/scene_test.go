@@ -13,6 +13,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/app/internal/picture/picturetest"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 func edgeText(edge int) (string, bool) { return strings.Repeat("[-1, 8]", edge%4), edge%5 == 4 }
@@ -20,7 +21,7 @@ func chipText(_, _ int) string         { return "w [2, 600]" }
 
 // chain joins ops of the given names in order. A name may end in ":Op".
 func chain(names ...string) Graph {
-	g := Graph{EdgeText: edgeText, ChipText: chipText, Dialect: graph.TensorFlow}
+	g := Graph{EdgeText: edgeText, ChipText: chipText, WeightShape: weightShape, Dialect: graph.TensorFlow}
 	for i, name := range names {
 		name, op, _ := strings.Cut(name, ":")
 		g.Nodes = append(g.Nodes, Node{Name: name, Op: op})
@@ -68,7 +69,7 @@ func words(p *picture.Picture) []string {
 }
 
 func randomGraph(t *rapid.T) Graph {
-	g := Graph{EdgeText: edgeText, ChipText: chipText, Dialect: graph.TensorFlow}
+	g := Graph{EdgeText: edgeText, ChipText: chipText, WeightShape: weightShape, Dialect: graph.TensorFlow}
 	parts := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "a_long_scope_name", ""}), 1, 4)
 	for range rapid.IntRange(1, 40).Draw(t, "nodes") {
 		g.Nodes = append(g.Nodes, Node{
@@ -128,10 +129,10 @@ func checkEdges(t rapid.TB, s *Scene, p *picture.Picture) {
 
 func TestScopes(t *testing.T) {
 	g := chain("m/conv/Conv2D:Conv2D", "m/conv/add:BiasAdd", "m/act/Relu:Relu", "m/a/b/x:Mul", "m/a/b/y:Mul", "m/loop:Neg", "m/loop/z:Neg")
-	g.Nodes[0].Chips = []Chip{{Name: "w", Parameters: 1200}}
+	g.Nodes[0].Chips = []Chip{{Name: "w"}}
 	g.Nodes[1].Chips = g.Nodes[0].Chips
 	s := mustNew(t, g)
-	want := []string{"conv|Conv2D|1 weight", "Relu|act", "a|2 nodes", "loop|2 nodes"}
+	want := []string{"conv|Conv2D|[30, 40]", "Relu|act", "a|2 nodes", "loop|2 nodes"}
 	if diff := cmp.Diff(want, words(mustDraw(t, s, View{}))); diff != "" || s.Outer() != "m" {
 		t.Errorf("in %q: %s", s.Outer(), diff)
 	}
@@ -243,5 +244,18 @@ func BenchmarkFirstPicture(b *testing.B) {
 				mustDraw(b, s, View{Open: s.Reveal(i % len(g.Nodes))})
 			}
 		})
+	}
+}
+
+func weightShape(int, int) (tensor.Shape, bool) { return tensor.Shape{30, 40}, true }
+
+func TestTheFirstPictureHasMoreThanAFewBoxes(t *testing.T) {
+	g := Graph{EdgeText: edgeText, ChipText: chipText, WeightShape: weightShape, Dialect: graph.TensorFlow}
+	for _, name := range strings.Fields("net/a/1 net/a/2 net/b/1 net/b/2 net/c/1 net/c/2 head/1 head/2") {
+		g.Nodes = append(g.Nodes, Node{Name: name, Op: "MatMul"})
+	}
+	s, err := New(t.Context(), g)
+	if open := s.FirstOpen(); err != nil || !slices.Equal(open, []int{s.ScopeNamed("net")}) {
+		t.Errorf("%v start open; %v", open, err)
 	}
 }

@@ -87,7 +87,7 @@ func hides(closed, to *shown, e *Edge) bool {
 // addPorts spaces a box's signals along its bottom, with their labels between them.
 // It leaves only the data signals in the box's list.
 func (d *drawing) addPorts(s *shown) {
-	const controlX, firstX, labelGap, maxLabelRunes = 16, 32, 12, 56
+	const controlX, firstX, labelGap, maxLabelRunes = 16, 32, 12, 120
 	s.signals = slices.DeleteFunc(s.signals, func(sig *signal) bool {
 		sig.x = controlX
 		return sig.control

@@ -51,7 +51,7 @@ type Page struct {
 	isIdle  bool   // the last render had every answer but those that can wait
 	locals  map[reflect.Type]any
 	mounted map[string]Mounted
-	saves   []*save
+	saves   []*Saving
 	frame   *Frame // being rendered
 	region  string
 	counter int // of the region's handlers

@@ -89,6 +89,7 @@ const (
 	OverviewCards                // Section: two to a row, or one with the class "wide"
 	PanelActions                 // buttons under the selection's name
 	PanelSections                // Section, about the selection
+	CodeNotes                    // above the calling code
 	StatusLine                   // rendered on every tab, so work that it asks for goes on everywhere
 )
 

@@ -13,7 +13,10 @@ import (
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
-type save struct {
+// A Saving is a download that is under way, or has failed.
+type Saving struct {
+	Anyway func() // is offered if it is refused for damage; may be nil
+
 	fileName string
 	progress progress.Update
 	cancel   func()
@@ -22,9 +25,9 @@ type save struct {
 
 // Save downloads an export from a handler. Its progress, Cancel and any failure show under the
 // tabs. The estimated size, which may be 0, decides whether the file is streamed to the disk.
-func Save[P any](p *Page, fileName string, estimatedSize int64, export *query.Export[P], params P) {
-	s := &save{fileName: SafeFileName(fileName)}
-	p.saves = append(slices.DeleteFunc(p.saves, func(earlier *save) bool { return earlier.failure != nil }), s)
+func Save[P any](p *Page, fileName string, estimatedSize int64, export *query.Export[P], params P) *Saving {
+	s := &Saving{fileName: SafeFileName(fileName)}
+	p.saves = append(slices.DeleteFunc(p.saves, func(earlier *Saving) bool { return earlier.failure != nil }), s)
 	s.cancel = p.worker.SaveSized(estimatedSize, s.fileName, export.Name, encodeRequest(p, params), func(update progress.Update) {
 		s.progress = update
 		p.Refresh()
@@ -34,10 +37,11 @@ func Save[P any](p *Page, fileName string, estimatedSize int64, export *query.Ex
 		}
 		p.Refresh()
 	})
+	return s
 }
 
-func (p *Page) forget(s *save) {
-	p.saves = slices.DeleteFunc(p.saves, func(other *save) bool { return other == s })
+func (p *Page) forget(s *Saving) {
+	p.saves = slices.DeleteFunc(p.saves, func(other *Saving) bool { return other == s })
 }
 
 // SafeFileName makes a name from a model fit for a file.
@@ -53,9 +57,10 @@ func SafeFileName(name string) string {
 }
 
 func (p *Page) saveBanners() g.Node {
-	return g.Map(p.saves, func(s *save) g.Node {
+	return g.Map(p.saves, func(s *Saving) g.Node {
 		if s.failure != nil {
-			return p.failureBanner(s.fileName+" was not saved. ", s.failure, func() { p.forget(s) })
+			return p.failureBanner(s.fileName+" was not saved. ", s.failure, func() { p.forget(s) },
+				g.Iff(s.Anyway != nil && s.failure.Kind == fault.Damaged, func() g.Node { return p.Button(s.Anyway, g.Text("Save it anyway")) }))
 		}
 		if s.progress.Stage == "" {
 			return nil

@@ -62,6 +62,8 @@ type Table struct {
 	byKey      func() map[string][]*Variable
 	handles    func() map[value]holding
 	readers    func() map[*Variable][]Place
+	callers    func() map[*graph.Function][]caller
+	fillers    func() []graph.NodeAt
 	reads      sync.Map // *savedmodel.Signature → []*Variable
 }
 
@@ -87,6 +89,7 @@ func New(ctx context.Context, stored *checkpoint.Checkpoint, metaGraph *savedmod
 func newTable(metaGraph *savedmodel.MetaGraph) *Table {
 	t := &Table{MetaGraph: metaGraph, byNode: map[int]*Variable{}, byObject: map[int]*Variable{}}
 	t.byKey, t.handles, t.readers = sync.OnceValue(t.indexKeys), sync.OnceValue(t.followHandles), sync.OnceValue(t.indexReaders)
+	t.callers, t.fillers = sync.OnceValue(t.indexCallers), sync.OnceValue(t.listFillers)
 	return t
 }
 

@@ -39,7 +39,7 @@ type state struct {
 	folds  map[query.Ref]bool
 
 	listed   query.KeyFilter // as of the last render
-	revealed query.Ref
+	revealed view.Target
 }
 
 func isFlat(p *view.Page) bool { return p.Preference("keys") == "flat" }
@@ -48,15 +48,15 @@ func isFlat(p *view.Page) bool { return p.Preference("keys") == "flat" }
 func ask(p *view.Page) view.Result[query.KeyList] {
 	s := view.Local[state](p)
 	if s.filter != s.listed || s.folds == nil {
-		s.listed, s.folds, s.revealed = s.filter, map[query.Ref]bool{}, query.Ref{}
+		s.listed, s.folds, s.revealed = s.filter, map[query.Ref]bool{}, view.Target{}
 		p.ScrollToTop(listID)
 	}
 	keys := view.Ask(p, query.Keys, query.KeysParams{
 		Filter: s.filter, Order: s.order, Flat: isFlat(p), Folds: s.folds,
 		Window: p.Window(listID), Selected: p.Selection(), Swept: datacheck.Of(p).Version(),
 	})
-	if keys.Fresh && s.revealed != p.Selection() {
-		s.revealed = p.Selection()
+	if keys.Fresh && s.revealed != p.Target() {
+		s.revealed = p.Target()
 		for _, group := range keys.Value.Around {
 			s.folds[group] = true
 		}

@@ -24,6 +24,9 @@ func (t *tab) exportMenu() g.Node {
 		outputs = "the guessed outputs need"
 	}
 	graphDef := func(label, ending, effect string, params query.FreezeParams) g.Node {
+		if !t.Model.Format.IsTensorFlow() {
+			return nil
+		}
 		params.Signature, params.Outputs = t.source.Signature, t.source.Outputs
 		size := t.Model.Size
 		if params.KeepVariables {

@@ -72,9 +72,9 @@ func (p page) click(region, label string) { p.Send(region, label, "click", view.
 func TestLayersAreShownFromInputToOutput(t *testing.T) {
 	p := open(t, "keras_cnn/model")
 	want := []string{
-		"image|input", "stem_1|Conv2D|2 weights", "batch_normalization_1|7 nodes|4 weights", "Relu|re_lu_1",
-		"depthwise_conv2d_1|DepthwiseConv2dNative|2 weights", "AddV2|add_1", "MaxPool|max_pooling2d_1",
-		"flatten_1|4 nodes", "logits_1|MatMul|2 weights", "output_0|output",
+		"image|input", "stem_1|Conv2D|[3, 3, 3, 4] [4]", "batch_normalization_1|Normalization|4×[4]", "Relu|re_lu_1",
+		"depthwise_conv2d_1|DepthwiseConv2dNative|[3, 3, 4, 1] [4]", "AddV2|add_1", "MaxPool|max_pooling2d_1",
+		"flatten_1|4 nodes", "logits_1|MatMul|[256, 5] [5]", "output_0|output",
 	}
 	if diff := cmp.Diff(want, p.words()); diff != "" {
 		t.Error(diff)

@@ -68,7 +68,7 @@ func (t *tab) markableName() string {
 // markButton is in the details of a node. The first mark replaces the guesses.
 func (t *tab) markButton() g.Node {
 	name, marked := t.markableName(), t.source.Marked()
-	if name == "" || strings.Contains(name, ",") {
+	if name == "" || !t.Model.Format.IsTensorFlow() || strings.Contains(name, ",") {
 		return nil
 	}
 	label := "Mark as output"

@@ -93,7 +93,9 @@ func (h host) Ask(name string, request []byte, _ func(progress.Update), onAnswer
 
 func (h host) SaveSized(_ int64, fileName, name string, request []byte, _ func(progress.Update), onDone func(*fault.Error)) func() {
 	return h.Ask(name, request, nil, func(content []byte, failure *fault.Error) {
-		h.p.Saved[fileName] = content
+		if failure == nil {
+			h.p.Saved[fileName] = content
+		}
 		onDone(failure)
 	})
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/app/internal/view/values"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 func init() {
 	view.Describe(query.KindNode, nodeHeading)
 	view.Describe(query.KindFunction, functionHeading)
+	view.Add(view.PanelSections, 10, weightsTaken)
 	view.Add(view.PanelSections, 20, nodeSections)
 	view.Add(view.PanelSections, 20, functionSections)
 	view.Add(view.PanelSections, 60, variablesRead)
@@ -114,6 +116,20 @@ func attributes(p *view.Page, node query.Details) g.Node {
 			g.If(attr.Values != "", h.Div(view.Mono(attr.Values))))
 	})), view.More(node.Attrs.Total, len(node.Attrs.Items), "attribute"),
 		g.If(node.Damage != "", h.P(h.Class("note"), view.Icon("error"), h.Span(view.Text(node.Damage)))))
+}
+
+func weightsTaken(p *view.Page) g.Node {
+	if p.Selection().Kind != query.KindNode {
+		return nil
+	}
+	taken := view.Ask(p, query.WeightsTaken, p.Selection()).Value
+	return g.If(taken.Total > 0, view.Section("Weights", nil, h.Ul(h.Class("weights-taken"), g.Map(taken.Items, func(row query.TakenRow) g.Node {
+		name := view.Name(row.Name)
+		if !row.Ref.IsZero() {
+			name = h.A(values.RouteTo(p, row.Ref).Href(), name)
+		}
+		return h.Li(name, h.Div(h.Class("muted"), view.Exact(row.Type), g.If(row.IsBias, g.Text(", added by the next op"))))
+	})), view.More(taken.Total, len(taken.Items), "tensor")))
 }
 
 func variablesRead(p *view.Page) g.Node {

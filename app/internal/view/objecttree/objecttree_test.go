@@ -29,7 +29,7 @@ func TestObjectsOfEveryKind(t *testing.T) {
 		{corpus + "module_signatures/model", "shortcut", "stack list 2 items 0 variable same as shortcut", "Also reached as 1 encoder.stack.0"},
 		{corpus + "manager_adam/model", "kernel/Adam_1", "v of net.kernel slot float32 [3, 2] kernel/Adam_1", "Object optimizer.v of net.kernel Checkpoint net/kernel/.OPTIMIZER_SLOT/optimizer/v"},
 		{corpus + "manager_adam/model", "net.bias", "save_counter variable int64 [] = 10", "Slots 2 optimizer.m optimizer.v"},
-		{corpus + "assets_lookup/model", "prices", "prices table int64 → float32", "Graph node MutableHashTable Variable None Object prices Checkpoint prices/.ATTRIBUTES/table-keys"},
+		{corpus + "assets_lookup/model", "prices", "prices table int64 → float32", "Graph node MutableHashTable Variable None found Object prices Checkpoint prices/.ATTRIBUTES/table-keys"},
 		{corpus + "assets_lookup/model", "vocabulary", "_filename asset vocabulary.txt", "File vocabulary.txt"},
 		{corpus + "tf28_module/model", "embed", "object 11 constant int64 [] = 0", "Tensor arguments word string [-1]"},
 		{corpus + "tf28_keras_trained/model", "__call__", "layer_with_weights-0 Dense hidden", "Captures 4 objects layer_with_weights-0.kernel [4, 8]"},

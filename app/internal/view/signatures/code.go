@@ -67,7 +67,7 @@ func callingCode(p *view.Page, s *state, control g.Node) g.Node {
 		body = listing(p, program)
 	}
 	return view.Section("Calling code", view.Muted("with example values; unknown sizes are 1"), h.Div(h.Class("code"),
-		h.Div(h.Class("code-tools"), picker, view.Spacer(), control, g.If(languages[kind].loadsPath, path), actions), body))
+		h.Div(h.Class("code-tools"), picker, view.Spacer(), control, g.If(languages[kind].loadsPath, path), actions), p.Parts(view.CodeNotes), body))
 }
 
 // listing shows as much of a program as anyone would read.

@@ -29,6 +29,8 @@ type viewer struct {
 	readWhole bool // the user asked for the statistics of a large tensor
 	stopped   bool // or cancelled them
 	nonFinite tensor.NonFinite
+	stepping  *query.StepParams // while the next of them is being looked for
+	reached   query.NonFiniteValue
 
 	// These outlast the selection.
 	room  Room
@@ -52,6 +54,7 @@ func current(p *view.Page) *viewer {
 		v.info = info.Value
 		v.learn(v.info.Check.NonFinite)
 		v.followJump(p)
+		v.followStep(p)
 	}
 	if v.info.Ref.IsZero() {
 		return nil
@@ -116,11 +119,11 @@ func (v *viewer) content(p *view.Page) (controls, body g.Node) {
 	case v.count() == 0:
 		return nil, h.P(view.Muted("The tensor is empty: its shape is " + v.info.Shape.String() + "."))
 	case sliced == 0:
-		return v.sliceField(p), h.P(view.Muted("The slice is empty."))
+		return v.sliceField(p), g.Group{h.P(view.Muted("The slice is empty.")), g.Iff(v.mistake != nil, v.mistakeNote)}
 	}
 	grid := v.layOut(p)
 	legend, heatMap := v.heatMap(p, grid)
-	controls = g.Group{v.sliceField(p), v.axisControls(p), v.stringControls(p), view.Spacer(), v.jumpButton(p), legend}
+	controls = g.Group{v.sliceField(p), v.axisControls(p), v.stringControls(p), view.Spacer(), v.jumpButtons(p), legend}
 	return controls, g.Group{heatMap, grid.render(), grid.footer()}
 }
 
@@ -128,15 +131,37 @@ func (v *viewer) sliceField(p *view.Page) g.Node {
 	if len(v.info.Shape) == 0 {
 		return nil
 	}
-	return h.Label(h.Class("values-slice"), view.Muted("Slice"), h.Input(
-		h.Type("text"), h.Aria("label", "Slice"), g.Attr("spellcheck", "false"), h.AutoComplete("off"),
-		view.Flag("invalid", v.mistake != nil), h.Title("As in NumPy: 0:2, : or 5, ::2"), p.Bind(&v.typed),
-		p.OnChange(func(typed string) {
-			slice, err := tensor.ParseSlice(typed, v.info.Shape)
-			if v.mistake = err; err == nil {
-				v.show(slice)
+	commit := func(typed string) {
+		slice, err := tensor.ParseSlice(typed, v.info.Shape)
+		switch v.mistake = err; {
+		case err != nil:
+		case slices.Equal(slice, v.slice): // which keeps the cursor
+			v.typed = slice.Format(v.info.Shape)
+		default:
+			v.show(slice)
+		}
+	}
+	// A browser sends no change for text that is as it was on entering the field, so the keys and the focus count too.
+	return h.Label(h.ID("values-slice"), h.Class("values-slice"), view.Muted("Slice"), h.Input(
+		h.Type("text"), h.Aria("label", "Slice"), g.Attr("spellcheck", "false"), h.AutoComplete("off"), h.Value(v.typed),
+		view.Flag("invalid", v.mistake != nil), h.Title("As in NumPy: 0:2, : or 5, ::2. Enter applies it, and Esc takes it back"),
+		p.On("input", func(e view.Event) bool { v.typed, v.mistake = e.Value, nil; return true }), p.OnChange(commit),
+		p.On("focusout", func(view.Event) bool { commit(v.typed); return true }),
+		p.On("keydown", func(e view.Event) bool {
+			switch e.Key {
+			case "Enter":
+				commit(e.Value)
+			case "Escape":
+				commit(v.slice.Format(v.info.Shape))
+			default:
+				return false
 			}
+			return true
 		})))
+}
+
+func (v *viewer) mistakeNote() g.Node {
+	return h.Span(h.Class("slice-mistake"), h.Role("alert"), view.Text(v.mistake.Error()))
 }
 
 func axisName(axis int) string { return "axis " + strconv.Itoa(axis) }
@@ -198,20 +223,6 @@ func (v *viewer) stringControls(p *view.Page) g.Node {
 	}
 	return p.Segments("Show strings as", strconv.FormatBool(v.inHex), []view.Choice{{Value: "false", Label: "Text"}, {Value: "true", Label: "Hex"}},
 		func(inHex string) { v.inHex = inHex == "true" })
-}
-
-func (v *viewer) jumpButton(p *view.Page) g.Node {
-	if !v.nonFinite.Any() {
-		return nil
-	}
-	label := "First NaN or infinity"
-	if v.nonFinite.Inf == 0 {
-		label = "First NaN"
-	} else if v.nonFinite.NaN == 0 {
-		label = "First infinity"
-	}
-	return p.Button(func() { v.goTo(v.nonFinite.First); Focus(p) }, h.Title("Go to "+tensor.Shape(tensor.Whole(v.info.Shape).Index(v.nonFinite.First)).String()),
-		view.Icon("warning"), g.Text(label))
 }
 
 func countOf(shown, all int64) string {

@@ -238,7 +238,7 @@ func (gr *grid) footer() g.Node {
 		reading = h.Span(h.Class("mono"), h.Title(value.Exact), view.Text(tensor.Shape(gr.index(gr.cursor)).String()+" = "+value.Exact))
 	}
 	if gr.mistake != nil {
-		reading = h.Span(h.Class("error"), view.Text(gr.mistake.Error()))
+		reading = gr.mistakeNote()
 	}
 	_, shown := gr.covered(gr.corner, gr.visible)
 	return h.Div(h.Class("values-foot"), h.Span(h.Class("values-reading"), h.Aria("live", "polite"), reading),

@@ -17,6 +17,7 @@ import (
 func init() {
 	view.Describe(query.KindKey, describeKey)
 	view.Add(view.PanelActions, 50, forTensor((*viewer).exportButtons))
+	view.Add(view.PanelSections, 4, forTensor((*viewer).nonFinitePlaces))
 	view.Add(view.PanelSections, 5, forTensor((*viewer).statistics))
 	view.Add(view.PanelSections, 6, forTensor((*viewer).storage))
 }
@@ -56,7 +57,13 @@ func (v *viewer) exportButtons(p *view.Page) g.Node {
 		if !isFixed {
 			size = v.info.Bytes
 		}
-		return func() { view.Save(p, fileName, size, query.NPY, query.NPYParams{Ref: v.info.Ref, Slice: slice}) }
+		params := query.NPYParams{Ref: v.info.Ref, Slice: slice}
+		return func() {
+			view.Save(p, fileName, size, query.NPY, params).Anyway = func() {
+				params.KeepDamaged = true
+				view.Save(p, fileName, size, query.NPY, params)
+			}
+		}
 	}
 	whole, change := tensor.Whole(v.info.Shape), export.NumPyChange(v.info.DType)
 	return g.Group{

@@ -1,8 +1,6 @@
 package values
 
 import (
-	"fmt"
-	"slices"
 	"strconv"
 
 	g "maragu.dev/gomponents"
@@ -51,7 +49,7 @@ func (v *viewer) statisticsBody(p *view.Page) g.Node {
 	case !spread.Fresh:
 		return h.Div(h.Class("statistics-pending"), v.figures(stats.Value, "…"), working(spread.Progress))
 	}
-	return g.Group{v.figures(stats.Value, rounded(spread.Value.StdDev, 6)), histogram(stats.Value, spread.Value)}
+	return g.Group{v.figures(stats.Value, rounded(spread.Value.StdDev, 6)), histogram(stats.Value, spread.Value.Counts, v.info.DType.Class() != tensor.ClassFloat)}
 }
 
 func rounded(number float64, digits int) string { return strconv.FormatFloat(number, 'g', digits, 64) }
@@ -70,27 +68,4 @@ func (v *viewer) figures(stats query.Statistics, deviation string) g.Node {
 		view.Facts(finite("Min", stats.Min), finite("Max", stats.Max), finite("Mean", rounded(stats.Mean, 6)), finite("Std dev", deviation)),
 		view.Facts(count("Count", v.count(), false), count("Zeros", stats.Zeros, false),
 			count("NaN", stats.NonFinite.NaN, true), count("Infinite", stats.NonFinite.Inf, true)))
-}
-
-func histogram(stats query.Statistics, spread tensor.Spread) g.Node {
-	bins := len(spread.Counts)
-	if bins < 2 {
-		return nil
-	}
-	// Each end is scaled apart, since their difference can overflow.
-	edge := func(bin int) string {
-		share := float64(bin) / float64(bins)
-		return rounded(stats.Low*(1-share)+stats.High*share, 3)
-	}
-	tallest, bars := slices.Max(spread.Counts), make(g.Group, bins)
-	for bin, count := range spread.Counts {
-		bars[bin] = h.Span(h.Title(edge(bin)+" to "+edge(bin+1)+": "+plain.Number(count)),
-			g.If(count > 0, h.Span(view.Style(fmt.Sprintf("height:%.1f%%", 100*float64(count)/float64(tallest))))))
-	}
-	caption := plain.Count(bins, "bin") + ", the tallest holds " + plain.Number(tallest)
-	return g.Group{
-		h.P(h.Class("histogram-caption muted"), g.Text(caption)),
-		h.Div(h.Class("histogram"), h.Role("img"), h.Aria("label", "Histogram: "+caption), view.Whole(bars)),
-		h.Div(h.Class("histogram-axis mono muted"), h.Span(g.Text(edge(0))), h.Span(g.Text(rounded(stats.Low/2+stats.High/2, 3))), h.Span(g.Text(edge(bins)))),
-	}
 }

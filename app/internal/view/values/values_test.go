@@ -1,6 +1,7 @@
 package values_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -112,4 +113,44 @@ func TestAConstHasTheSameValues(t *testing.T) {
 	p := viewtest.Open(t, "corpus/generated/frozen_graph/frozen.pb").Visit("#tab=nodes&kind=node&name=linear/kernel")
 	p.Expect("main", "Values linear/kernel Slice", "] = ")
 	p.Expect("panel", "Export .npy", "Statistics")
+}
+
+func TestEveryNaNCanBeReached(t *testing.T) {
+	p := show(t, "corpus/generated/non_finite/model", "late/.ATTRIBUTES/VARIABLE_VALUE")
+	p.Expect("panel", "Indices with NaN or infinity axis 0 40, ")
+	var seen []string
+	for _, label := range []string{"Next", "Next", "Next", "Next", "Previous"} {
+		p.Send("main", `aria-label="`+label, "click", view.Event{})
+		seen = append(seen, regexp.MustCompile(`\d of 3`).FindString(p.Text("main")))
+		if !regexp.MustCompile(`\] = (NaN|.Inf)`).MatchString(p.Text("main")) {
+			t.Fatal(p.Text("main"))
+		}
+	}
+	if got := strings.Join(seen, ", "); got != "1 of 3, 2 of 3, 3 of 3, 1 of 3, 3 of 3" {
+		t.Error(got)
+	}
+}
+
+func TestADamagedTensorIsSavedOnlyOnRequest(t *testing.T) {
+	p := show(t, "trouble/generated/damaged_shards/flipped", "layer_3/kernel")
+	p.Send("panel", `class="primary"`, "click", view.Event{})
+	if p.Expect("notice", "was not saved", "checksum"); len(p.Saved) > 0 {
+		t.Fatal("it was saved")
+	}
+	p.Send("notice", "Save it anyway", "click", view.Event{})
+	if p.Text("notice") != "" || len(p.Saved["layer_3_kernel.npy"]) == 0 {
+		t.Error(p.Text("notice"))
+	}
+}
+
+func TestAMistakeInTheSliceGoesAsItIsCorrected(t *testing.T) {
+	p := show(t, dtypes, "rank_6")
+	slice(p, "1:")
+	slice(p, "x")
+	p.Expect("main", "The slice is empty", "neither an index")
+	if p.Send("main", `aria-label="Slice"`, "input", view.Event{Value: ""}); strings.Contains(p.Text("main"), "neither") {
+		t.Error("the mistake stays")
+	}
+	p.Send("main", `aria-label="Slice"`, "keydown", view.Event{Key: "Enter"})
+	p.Expect("main", "4 of 24 values")
 }

@@ -85,7 +85,7 @@ func TestDescribe(t *testing.T) {
 		"pointer_shard/model/variables/variables" + shard: {What: "Git LFS pointer", RealSize: 826, IsStub: true},
 		"pointer_shard/model/variables/variables.index":   {What: "Checkpoint index", IsPart: true},
 		"pointer_shard/model/fingerprint.pb":              {What: "Fingerprint", IsPart: true},
-		"other_formats/classifier.keras":                  {What: "Keras 3 model (.keras)"},
+		"other_formats/classifier.keras":                  {What: "Keras model (.keras)", IsPart: true},
 		"unreadable/download.pb":                          {What: "Web page (HTML)", IsStub: true},
 		"nested/download/notes.txt":                       {What: "Text"},
 	} {

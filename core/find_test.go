@@ -131,8 +131,6 @@ func TestNamesWhatDoesNotOpen(t *testing.T) {
 		{"model.json", `{"format": "graph-model", "modelTopology": {}}`, "a TensorFlow.js model"},
 		{"m.pt", tree{"m/data.pkl": "x", "m/version": "3"}.zip(zip.Store), "a PyTorch file"},
 		{"m.pth", "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.", "a PyTorch file"},
-		{"m.keras", read(t, trouble+"other_formats/classifier.keras"), "a Keras 3 model"},
-		{"m.h5", read(t, trouble+"other_formats/classifier.h5"), "an HDF5 file"},
 		{"m.tflite.gz", gzipped(read(t, trouble+"other_formats/converted.pb")), "a TensorFlow Lite"},
 		{"events.out.tfevents.1", ownFile + "\x09\x00\x00\x00\x00\x00\x00\x00\x00\x1a\x0dbrain.Event:2", "a TensorBoard event log"},
 		{"saved_model.cpb", "\x83\xaf\x70\xd1\x0d\x88\x4a\x3f\x00\x00", "a chunked SavedModel"},
@@ -165,7 +163,7 @@ func TestAChunkedModelIsNamedThoughItsVariablesWouldOpen(t *testing.T) {
 
 func TestAFilesNameStaysTextInACommand(t *testing.T) {
 	const name = "-it's $(here).h5"
-	problem := mustFail(t, command, tree{name: read(t, trouble+"other_formats/classifier.h5")}.fs(), name)
+	problem := mustFail(t, command, tree{name: "/annex/objects/SHA256E-s1--00"}.fs(), name)
 	if want := ` './-it'\''s $(here).h5'`; !strings.HasSuffix(problem.Command, want) {
 		t.Errorf("the command is %s", problem.Command)
 	}

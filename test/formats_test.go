@@ -75,8 +75,6 @@ func TestTheErrorPageSaysWhatEachFileIs(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := harness.Start(t)
-	p.Choose(troubleFile("other_formats/classifier.keras"))
-	p.WaitText("[role=alert]", "is a Keras 3 model")
 	p.Choose(folder)
 	p.WaitText("[role=alert]", "git lfs pull")
 	if got, want := p.Texts(".dropped .selected td"), []string{"saved_model.pb", "Git LFS pointer", "129 B", "9.6 KiB"}; !slices.Equal(got, want) {

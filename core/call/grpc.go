@@ -3,6 +3,7 @@ package call
 import (
 	"slices"
 
+	"github.com/tfloupe/tfloupe/core/internal/python"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -25,14 +26,14 @@ func writeGRPC(out *source, p *plan) error {
 	p.serverNote(out, "--port=8500")
 	out.line("import grpc\nimport tensorflow as tf\nfrom tensorflow_serving.apis import %s, prediction_service_pb2_grpc\n", api.module)
 	out.line("request = %s.%s()", api.module, api.request)
-	out.line("request.model_spec.name = %s", pythonQuote(p.servedName()))
-	out.line("request.model_spec.signature_name = %s\n", pythonQuote(p.signature.Key))
+	out.line("request.model_spec.name = %s", python.Quote(p.servedName()))
+	out.line("request.model_spec.signature_name = %s\n", python.Quote(p.signature.Key))
 	strs := pythonStrings(out, p.feeds)
 	switch {
 	case verb == predict:
-		p.notes(out, "#", pythonQuote)
+		p.notes(out, "#", python.Quote)
 		for i, f := range p.feeds {
-			out.line("request.inputs[%s].CopyFrom(tf.make_tensor_proto(%s))%s", pythonQuote(f.key), eagerValue(f, strs[i]), trailing("  # ", f.remark()))
+			out.line("request.inputs[%s].CopyFrom(tf.make_tensor_proto(%s))%s", python.Quote(f.key), eagerValue(f, strs[i]), trailing("  # ", f.remark()))
 		}
 	case p.feeds[0].IsExample():
 		out.line("request.input.example_list.examples.append(example)")
@@ -41,7 +42,7 @@ func writeGRPC(out *source, p *plan) error {
 	}
 	if verb == predict && len(dense) < len(p.signature.Outputs) {
 		out.line("# Serving cannot return the sparse and composite outputs.")
-		out.line("request.output_filter.extend([%s])", joined(dense, func(port savedmodel.Port) string { return pythonQuote(port.Key) }))
+		out.line("request.output_filter.extend([%s])", joined(dense, func(port savedmodel.Port) string { return python.Quote(port.Key) }))
 	}
 	out.line("\nwith grpc.insecure_channel(\"localhost:8500\", [(\"grpc.max_receive_message_length\", -1)]) as channel:")
 	out.line("    response = prediction_service_pb2_grpc.PredictionServiceStub(channel).%s(request, timeout=30)", api.method)

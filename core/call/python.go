@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/internal/python"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -32,12 +33,12 @@ func (p *plan) hasSlots() bool {
 func writeEager(out *source, p *plan) {
 	feeds := slices.Concat(p.feeds, p.optional) // a loaded signature has lost its defaults
 	out.line("import tensorflow as tf\n")
-	out.line("model = tf.saved_model.load(%s, tags=[%s])", pythonQuote(p.path), joined(p.meta.Tags, pythonQuote))
-	out.line("predict = model.signatures[%s]\n", pythonQuote(p.signature.Key))
+	out.line("model = tf.saved_model.load(%s, tags=[%s])", python.Quote(p.path), joined(p.meta.Tags, python.Quote))
+	out.line("predict = model.signatures[%s]\n", python.Quote(p.signature.Key))
 	strs := pythonStrings(out, feeds)
 	open, end, spell := "(", ")", func(key string) string { return key + "=" }
 	if slices.ContainsFunc(feeds, func(f feed) bool { return !isPythonName(f.key) }) {
-		open, end, spell = "(**{", "})", func(key string) string { return pythonQuote(key) + ": " }
+		open, end, spell = "(**{", "})", func(key string) string { return python.Quote(key) + ": " }
 	}
 	if out.WriteString("outputs = predict" + open); len(feeds) > 0 {
 		out.line("")
@@ -66,7 +67,7 @@ func writeSession(out *source, p *plan) {
 	out.line("")
 	feeds := p.sessionFeeds()
 	strs := pythonStrings(out, feeds)
-	p.notes(out, "#", pythonQuote)
+	p.notes(out, "#", python.Quote)
 	if p.model.Format == core.GraphDef {
 		out.line("# For converters: %s", plain.Text(onnxFlags(p)))
 	}
@@ -74,13 +75,13 @@ func writeSession(out *source, p *plan) {
 	for i, f := range feeds {
 		remark := f.remark()
 		if p.signature.Key != "" {
-			remark = pythonQuote(f.key) + trailing(": ", remark)
+			remark = python.Quote(f.key) + trailing(": ", remark)
 		}
-		out.line("    %s: %s,%s", pythonQuote(f.tensor()), numpyValue(f, strs[i]), trailing("  # ", remark))
+		out.line("    %s: %s,%s", python.Quote(f.tensor()), numpyValue(f, strs[i]), trailing("  # ", remark))
 	}
 	out.line("}\nfetches = {")
 	for _, fetch := range p.fetches {
-		out.line("    %s: %s,", pythonQuote(fetch.key), pythonQuote(fetch.tensor()))
+		out.line("    %s: %s,", python.Quote(fetch.key), python.Quote(fetch.tensor()))
 	}
 	if out.line("}\n"); p.hasSlots() {
 		out.line("# A session, since tf.saved_model.load needs Keras 2 to restore this model's optimizer.")
@@ -92,7 +93,7 @@ func writeSession(out *source, p *plan) {
 	out.line("with tf.Session(graph=tf.Graph()%s) as session:", config)
 	writeSessionLoad(out, p)
 	if len(p.targets) > 0 {
-		out.line("    outputs, _ = session.run([fetches, [%s]], feeds)", joined(p.targets, pythonQuote))
+		out.line("    outputs, _ = session.run([fetches, [%s]], feeds)", joined(p.targets, python.Quote))
 	} else {
 		out.line("    outputs = session.run(fetches, feeds)")
 	}
@@ -101,10 +102,10 @@ func writeSession(out *source, p *plan) {
 }
 
 func writeSessionLoad(out *source, p *plan) {
-	file := pythonQuote(p.path)
+	file := python.Quote(p.path)
 	switch {
 	case p.model.Format == core.SavedModel:
-		out.line("    tf.saved_model.load(session, [%s], %s)", joined(p.meta.Tags, pythonQuote), file)
+		out.line("    tf.saved_model.load(session, [%s], %s)", joined(p.meta.Tags, python.Quote), file)
 	case p.model.Format == core.GraphDef:
 		if out.line("    with open(%s, \"rb\") as file:", file); p.model.IsText {
 			out.line("        graph_def = text_format.Parse(file.read(), tf.GraphDef())")
@@ -114,7 +115,7 @@ func writeSessionLoad(out *source, p *plan) {
 		out.line("    tf.import_graph_def(graph_def, name=\"\")")
 	case p.model.Checkpoint != nil:
 		out.line("    saver = tf.train.import_meta_graph(%s, clear_devices=True)", file)
-		out.line("    saver.restore(session, %s)", pythonQuote(path.Join(path.Dir(p.path), path.Base(p.model.Checkpoint.Prefix))))
+		out.line("    saver.restore(session, %s)", python.Quote(path.Join(path.Dir(p.path), path.Base(p.model.Checkpoint.Prefix))))
 	default:
 		out.line("    tf.train.import_meta_graph(%s, clear_devices=True)", file)
 		out.line("    # There is no checkpoint, so the variables start afresh.")

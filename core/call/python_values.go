@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/internal/python"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -25,7 +26,7 @@ func pythonStrings(out *source, feeds []feed) []string {
 			writePythonExample(out, name, feeds[i].Input)
 			expressions[i] = name + ".SerializeToString()"
 		case feeds[i].asset != "":
-			expressions[i] = pythonQuote(feeds[i].asset)
+			expressions[i] = python.Quote(feeds[i].asset)
 		case feeds[i].Image:
 			expressions[i] = "image"
 		default:
@@ -51,9 +52,9 @@ func writePythonExample(out *source, name string, input Input) {
 		case feature.DType == tensor.Float32:
 			list, value = "float_list", "0.0"
 		}
-		entry := "features[" + pythonQuote(feature.Name) + "]"
+		entry := "features[" + python.Quote(feature.Name) + "]"
 		if feature.InList {
-			entry = "lists[" + pythonQuote(feature.Name) + "].feature.add()"
+			entry = "lists[" + python.Quote(feature.Name) + "].feature.add()"
 		}
 		if count := feature.count(); count == 1 {
 			out.line("%s.%s.value.append(%s)", entry, list, value)

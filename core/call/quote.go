@@ -21,23 +21,6 @@ func (s *source) line(format string, args ...any) {
 	s.WriteByte('\n')
 }
 
-// pythonQuote relies on Go's escapes being Python's too. A byte that is not UTF-8 becomes the
-// surrogate that Python reads it as in a file name.
-func pythonQuote(text string) string {
-	var quoted strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 {
-			fmt.Fprintf(&quoted, `\udc%02x`, text[0])
-		} else {
-			one := strconv.Quote(text[:size])
-			quoted.WriteString(one[1 : len(one)-1])
-		}
-		text = text[size:]
-	}
-	return `"` + quoted.String() + `"`
-}
-
 // cQuote uses octal escapes, which unlike hexadecimal ones end by themselves, and breaks up trigraphs.
 // The result is also a Python bytes literal, but for its b.
 func cQuote(text string) string {

@@ -76,7 +76,7 @@ func New(ctx context.Context, model *core.Model) (*Checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checker{model: model, weights: list, ownSweep: sync.OnceValue(func() *sweep.Sweep { return sweep.Over(list.All) })}
+	c := &Checker{model: model, weights: list, ownSweep: sync.OnceValue(func() *sweep.Sweep { return sweep.OverAll(list) })}
 	if err := c.checkFormat(ctx); err != nil {
 		return nil, err
 	}

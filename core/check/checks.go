@@ -93,6 +93,9 @@ func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 	if keyed := c.weights.Keyed(); len(keyed) == 0 || keyed[0].HasChecksum() {
 		addData("Wrong checksums and missing slices", intact+w.verdicts[sweep.BadChecksum], Checksum, SliceGap)
 	}
+	if w.shards > 0 {
+		addData("Wrong checksums in the zip", len(c.weights.Keyed()), Damaged)
+	}
 	addData("NaNs and infinities", intact, NonFinite)
 	addData("Duplicate tensors", intact, DuplicateTensors)
 	return checks

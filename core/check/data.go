@@ -22,6 +22,7 @@ type swept struct {
 	findings  []Finding
 	verdicts  map[sweep.Verdict]int // how many tensors with keys have each
 	constants int                   // that it looks into
+	shards    int                   // whose checksums it verifies
 	finished  bool
 }
 
@@ -52,6 +53,11 @@ func readSweep(data *sweep.Sweep, list *weights.List) swept {
 				w.findings = append(w.findings, nonFiniteFinding(stored.Key, stored.Shape, result.NonFinite, goBack(result.NonFinite)))
 			}
 		}
+	}
+	var problems []*fault.Error
+	w.shards, problems = data.Shards()
+	for _, problem := range problems {
+		w.findings = append(w.findings, faultFinding(Damaged, path.Base(problem.File), problem))
 	}
 	w.finished = w.finished || len(list.Keyed())+w.constants == 0
 	problem, advice := "Its bytes are not those that were saved.", "Copy or download the checkpoint again."

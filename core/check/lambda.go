@@ -2,16 +2,12 @@ package check
 
 import (
 	"bytes"
-	"encoding/base64"
-	"encoding/binary"
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/python"
 )
 
 func (c *Checker) checkLambdas() {
@@ -34,7 +30,7 @@ func (c *Checker) checkLambdas() {
 			"Use tf.saved_model.load, or Keras only if you trust the author.")
 		slices.Sort(codes) // a layer is there again in the configuration of its model
 		for _, code := range slices.Compact(codes) {
-			finding.Evidence = appendStrings(finding.Evidence, code)
+			finding.Evidence = python.AppendStrings(finding.Evidence, code)
 		}
 		c.add(finding)
 	}
@@ -74,41 +70,4 @@ func codeIn(function any) string {
 	}
 	code, _ := function.(string)
 	return code
-}
-
-// appendStrings adds the names and string constants in marshalled Python code. The layout of
-// code differs by Python version but that of a string does not, so they are found by their tags.
-func appendStrings(found []string, encoded string) []string {
-	const maxLen = 2000
-	code, err := base64.StdEncoding.DecodeString(encoded)
-	if err != nil { // early Keras stored the bytes as they are
-		code = []byte(encoded)
-	}
-	for len(code) > 0 && len(found) < maxListed {
-		text, rest := cutMarshalled(code)
-		if code = rest; len(text) > maxLen {
-			text = strings.ToValidUTF8(text[:maxLen], "") + gap
-		}
-		if text != "" && !slices.Contains(found, text) {
-			found = append(found, text)
-		}
-	}
-	return found
-}
-
-// cutMarshalled takes a readable string off the front of code, or else one byte.
-func cutMarshalled(code []byte) (text string, rest []byte) {
-	const isShared = 0x80
-	var size uint64
-	switch tag := code[0] &^ isShared; {
-	case (tag == 'z' || tag == 'Z') && len(code) > 2:
-		size, rest = uint64(code[1]), code[2:]
-	case strings.IndexByte("aAstu", tag) >= 0 && len(code) > 5:
-		size, rest = uint64(binary.LittleEndian.Uint32(code[1:])), code[5:]
-	}
-	isBinary := func(r rune) bool { return r == utf8.RuneError || !unicode.IsPrint(r) && !unicode.IsSpace(r) }
-	if size == 0 || size > uint64(len(rest)) || bytes.ContainsFunc(rest[:size], isBinary) {
-		return "", code[1:]
-	}
-	return string(rest[:size]), rest[size:]
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
@@ -24,6 +25,7 @@ type Diff struct {
 	signatures []Signature
 	ops        []Op
 	values     *comparison
+	loading    *format.Loading // nil unless A is a model with a load_weights that can be given B
 }
 
 // A Tensor is a key, or a Const node, that one or both models have.
@@ -79,6 +81,9 @@ func New(ctx context.Context, a, b *core.Model) (*Diff, error) {
 	}
 	if err := findRenames(ctx, d.tensors); err != nil {
 		return nil, err
+	}
+	if load := format.Of(a).LoadWeights; load != nil {
+		d.loading = load(format.Of(b))
 	}
 	d.groups = groupTensors(d.tensors)
 	if a.Main() != nil && b.Main() != nil {

@@ -9,6 +9,8 @@ type Summary struct {
 	Tensors    TensorSummary     `json:"tensors"`
 	Constants  TensorSummary     `json:"constants"`
 	Ops        map[string][2]int `json:"ops"` // the counts in A and B, where they differ
+
+	LoadWeights *LoadSummary `json:"load_weights,omitempty"` // nil unless A is a Keras model, and B has Keras's weights
 }
 
 // A RestoreSummary says what restoring A's checkpoint into B does. Its lists hold keys of B.
@@ -73,11 +75,12 @@ type Unreadable struct {
 // Summary lists the differences. Those in values are complete once Run has finished.
 func (d *Diff) Summary() *Summary {
 	s := &Summary{
-		Restore:    RestoreSummary{d.outcome(), string(d.restore.matching), []string{}, []string{}},
-		Signatures: summarizeSignatures(d.signatures),
-		Tensors:    summarizeTensors(d.tensors),
-		Constants:  summarizeTensors(d.constants),
-		Ops:        map[string][2]int{},
+		Restore:     RestoreSummary{d.outcome(), string(d.restore.matching), []string{}, []string{}},
+		Signatures:  summarizeSignatures(d.signatures),
+		Tensors:     summarizeTensors(d.tensors),
+		Constants:   summarizeTensors(d.constants),
+		Ops:         map[string][2]int{},
+		LoadWeights: d.loadSummary(),
 	}
 	for i := range d.tensors {
 		t := &d.tensors[i]

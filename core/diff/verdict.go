@@ -61,10 +61,13 @@ func (d *Diff) Verdict() Verdict {
 	n := d.tally()
 	_, _, finished := d.Progress()
 	graphsDiffer := slices.ContainsFunc(d.ops, func(op Op) bool { return op.A != op.B }) || len(d.signatureSection(false).Entries) > 0
-	if n.different+n.unreadable == 0 && !graphsDiffer && finished {
+	v := d.verdictOfLoading()
+	if n.different+n.unreadable == 0 && !graphsDiffer && finished && v.Severity != Error {
 		return d.verdictOfSame(n)
 	}
-	v := d.verdictOfRestore(n)
+	if d.loading == nil {
+		v = d.verdictOfRestore(n)
+	}
 	if v.Headline == "" {
 		v.Severity, v.Headline = Info, "A and B differ"
 		if n.different == 0 && !graphsDiffer {
@@ -96,6 +99,9 @@ func (d *Diff) verdictOfSame(n tally) Verdict {
 		v.Detail = "A and B have nothing that can be compared."
 	case len(d.tensors) > 0 && n.compared == 0:
 		v.Detail += " A side has no checkpoint, so there are no values to compare."
+	}
+	if d.loading != nil {
+		v.Detail += " " + d.verdictOfLoading().Headline + "."
 	}
 	if d.outcome() == Complete && d.a.model.Checkpoint != nil {
 		v.Detail += " The checkpoint of A restores into B."

@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/parallel"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -46,6 +47,9 @@ type Sweep struct {
 	total      int64
 	finished   bool
 	duplicates [][]int
+
+	shards        []shardSum
+	shardProblems []*fault.Error
 }
 
 // Check sweeps a single weight.
@@ -77,6 +81,9 @@ func (s *Sweep) Run(ctx context.Context) error {
 	}
 	if parallel.OnEachCore(func() error { return s.work(ctx, meter) }) != nil {
 		return ctx.Err()
+	}
+	if err := s.verifyShards(meter); err != nil {
+		return err
 	}
 	duplicates, err := s.findDuplicates(ctx, meter)
 	if err != nil {

@@ -33,6 +33,7 @@ type Shard struct {
 	Size    int64
 	Data    io.ReaderAt  // nil if the file could not be opened
 	Problem *fault.Error // why not
+	ZipCRC  *uint32      // of all its bytes, if it is read in place inside a zip
 }
 
 // At is the entry of a tensor that is one range of a shard.

@@ -8,7 +8,7 @@ import (
 
 // Sweep is the model's one check of all its data, which may not have run yet.
 func (s *Scope) Sweep() *sweep.Sweep {
-	shared, _ := Once(s.Whole(), "sweep", func() (*sweep.Sweep, error) { return sweep.Over(s.Weights().All), nil })
+	shared, _ := Once(s.Whole(), "sweep", func() (*sweep.Sweep, error) { return sweep.OverAll(s.Weights()), nil })
 	return shared
 }
 

@@ -141,3 +141,22 @@ func (e *zipEntry) unsupported(problem string) *fault.Error {
 func (e *zipEntry) damaged(cause string) *fault.Error {
 	return &fault.Error{Kind: fault.Damaged, File: e.name(), Problem: "is damaged: " + cause, Advice: "Copy or download the archive again."}
 }
+
+// UnverifiedCRC is the checksum that a zip lists for an entry that is read in place. It is nil for any
+// other file, and for a compressed entry, which is verified as it is unpacked.
+func UnverifiedCRC(data io.ReaderAt) *uint32 {
+	if opened, ok := data.(*file); ok {
+		if entry, ok := opened.entry.content.(*zipEntry); ok && entry.stored.Method == zip.Store {
+			return &entry.stored.CRC32
+		}
+	}
+	return nil
+}
+
+// WrongCRC is the fault of an entry whose bytes do not have the checksum that its zip lists.
+func WrongCRC(name string) *fault.Error {
+	return &fault.Error{
+		Kind: fault.Damaged, File: name, Problem: "is damaged: its bytes do not have the checksum that the zip lists",
+		Advice: "Copy or download the file again.",
+	}
+}

@@ -37,6 +37,9 @@ type Contents struct {
 	Calls   []Call // without these, only TensorFlow's models can be called
 	Native  any    // for the answers that only one format has
 
+	// LoadWeights says how this model would take the weights of another. It may return nil if that does not apply.
+	LoadWeights func(other *Contents) *Loading
+
 	// Link joins variables to their nodes. Without it, each weight that has a Node is one.
 	Link func(context.Context, *savedmodel.MetaGraph) (*link.Table, error)
 
@@ -60,6 +63,13 @@ type About struct {
 
 	Figures  []Fact    // for the top of the Overview, in place of the counts of nodes and functions
 	Sections []Section // what else the format knows
+}
+
+// A Loading is what a model's own load_weights would do with a file.
+type Loading struct {
+	IsKnown  bool     // false if that depends on code that the model does not hold
+	Rule     string   // a sentence on how the weights are matched
+	Problems []string // a sentence on each reason why it fails
 }
 
 // A Section is some facts that belong together.

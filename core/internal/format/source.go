@@ -98,7 +98,7 @@ func (s *Source) OpenShard(name string) *weights.Shard {
 	if err != nil {
 		return &weights.Shard{Name: name, Problem: weights.ShardProblem(name, err)}
 	}
-	return &weights.Shard{Name: name, Size: file.Size, Data: file.ReaderAt}
+	return &weights.Shard{Name: name, Size: file.Size, Data: file.ReaderAt, ZipCRC: archive.UnverifiedCRC(file.ReaderAt)}
 }
 
 // OpenAs opens a file of a known kind, unless it is past that kind's limit.

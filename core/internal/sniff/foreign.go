@@ -12,18 +12,12 @@ import (
 )
 
 const (
-	exportKeras  = "If you trust it (loading can run its code), export it as a SavedModel and open the folder \"exported\"."
-	exportScript = `python -c 'import sys, keras; keras.models.load_model(sys.argv[1], compile=False).export("exported")' FILE`
 	useNetron    = "Netron (netron.app) shows this format."
 	openOriginal = "Open the SavedModel that it was converted from. " + useNetron
 )
 
 // The kinds that tfloupe names but does not open.
 var (
-	keras     = &Kind{Name: "a Keras 3 model (.keras)", Use: Model, Detail: "It holds a list of layers and their weights, but no TensorFlow graph.", Advice: exportKeras, Command: exportScript}
-	hdf5      = &Kind{Name: "an HDF5 file", Use: Model, Detail: "Keras saves .h5 models and weights in this format, which holds no TensorFlow graph.", Advice: exportKeras, Command: exportScript}
-	kerasJSON = &Kind{Name: "a Keras configuration in JSON", Use: Part, Detail: "It lists layers, but holds neither a graph nor weights.", Advice: "Build the model from it, load its weights, call model.export(\"exported\") and open that folder."}
-
 	tflite = &Kind{Name: "a TensorFlow Lite (LiteRT) model", Use: Model, Detail: "The converter replaced TensorFlow's ops with its own.", Advice: openOriginal}
 	tfjs   = &Kind{Name: "a TensorFlow.js model", Use: Model, Detail: "Its graph is JSON, with the weights in .bin files beside it.", Advice: openOriginal}
 
@@ -75,7 +69,6 @@ var marks = []struct {
 	{0, "PK\x03\x04", Zip},
 	{0, "PK\x05\x06", Zip},
 	{0, "\x1f\x8b\x08", Gzip},
-	{0, "\x89HDF\r\n\x1a\n", hdf5},
 	{0, "\x83\xaf\x70\xd1\x0d\x88\x4a\x3f", chunked},
 	{0, "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46", pyTorch},
 	{0, "\x80\x04\x95", pickle},
@@ -135,8 +128,6 @@ func Guess(head []byte) *Kind {
 		return Text
 	case strings.Contains(text, `"modelTopology"`) || strings.Contains(text, `"weightsManifest"`) || strings.Contains(text, `"graph-model"`):
 		return tfjs
-	case strings.Contains(text, `"class_name"`):
-		return kerasJSON
 	}
 	return json
 }
@@ -149,14 +140,7 @@ func isONNX(m Message) bool {
 
 // OfZip recognises the foreign formats that are zip archives inside, and otherwise returns Zip.
 func OfZip(contents fs.FS) *Kind {
-	has := func(pattern string) bool {
-		matches, _ := fs.Glob(contents, pattern) // the patterns are well formed
-		return len(matches) > 0
-	}
-	switch {
-	case has("config.json") && has("model.weights.*"):
-		return keras
-	case has("*/data.pkl"):
+	if matches, _ := fs.Glob(contents, "*/data.pkl"); len(matches) > 0 { // the pattern is well formed
 		return pyTorch
 	}
 	return Zip

@@ -1,0 +1,223 @@
+package keras
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/graphbuild"
+	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/ops"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/weights"
+)
+
+// A drawing is the graph of a model, with a node for each call of a layer and a scope for each call of a nested model.
+type drawing struct {
+	*model
+	body        *graphbuild.Body
+	meanings    map[string]graphbuild.Meaning
+	weightNodes map[*kerasconfig.Layer][]graphbuild.Input
+	storedNodes map[*weights.Weight]graphbuild.Tensor
+	uses        map[*kerasconfig.Layer]int // how often each layer is drawn
+}
+
+func (m *model) buildGraph(ctx context.Context) error {
+	meanings := map[string]graphbuild.Meaning{}
+	builder := graphbuild.New(func(op string) (graphbuild.Meaning, bool) {
+		meaning, isStock := meanings[op]
+		return meaning, isStock
+	})
+	d := &drawing{m, builder.Top, meanings, map[*kerasconfig.Layer][]graphbuild.Input{}, map[*weights.Weight]graphbuild.Tensor{}, map[*kerasconfig.Layer]int{}}
+	m.nodes = map[*kerasconfig.Layer]weights.Node{}
+	d.countUses(m.root, 1)
+	g := m.root.Graph
+	tensors := d.draw(g.Declared, "", nil)
+	signature := &savedmodel.Signature{Key: "serving_default", Inputs: ports(g.Inputs, tensors), Outputs: ports(g.Outputs, tensors)}
+	metaGraph, err := builder.MetaGraph(ctx, m.Path, signature)
+	m.MetaGraphs = []*savedmodel.MetaGraph{metaGraph}
+	return err
+}
+
+func (d *drawing) countUses(model *kerasconfig.Layer, times int) {
+	for _, l := range model.Graph.Layers {
+		if d.uses[l] = times * len(l.Calls); l.Graph != nil {
+			d.countUses(l, d.uses[l])
+		}
+	}
+}
+
+// drawn has the outputs of each call of one graph, by its Index.
+type drawn [][]graphbuild.Tensor
+
+func (t drawn) at(source kerasconfig.Source) (graphbuild.Tensor, bool) {
+	if source.Call == nil || source.Output >= len(t[source.Call.Index]) || t[source.Call.Index][source.Output].Node == "" {
+		return graphbuild.Tensor{}, false
+	}
+	return t[source.Call.Index][source.Output], true
+}
+
+// ports are named after their layers, as Keras names them.
+func ports(own []kerasconfig.Port, tensors drawn) (named []savedmodel.Port) {
+	counts := map[string]int{}
+	for _, port := range own {
+		if t, exists := tensors.at(port.Source); exists {
+			key := port.Call.Layer.Name
+			if counts[key]++; counts[key] > 1 {
+				key += "_" + strconv.Itoa(counts[key]-1)
+			}
+			named = append(named, t.Port(key))
+		}
+	}
+	return named
+}
+
+// draw adds the calls of a graph. The arguments stand for its inputs; an input without one is fed.
+func (d *drawing) draw(trace *kerasconfig.Trace, scope string, arguments []graphbuild.Input) drawn {
+	g := trace.Graph
+	tensors := make(drawn, len(g.Calls))
+	for i, port := range g.Inputs[:min(len(g.Inputs), len(arguments))] {
+		if port.Call != nil {
+			tensors[port.Call.Index] = []graphbuild.Tensor{arguments[i].Tensor}
+		}
+	}
+	for i, call := range g.Calls {
+		name := scope + call.Layer.Name
+		if call.Number > 0 {
+			name += "#" + strconv.Itoa(call.Number+1)
+		}
+		var inputs []graphbuild.Input
+		for _, argument := range call.Inputs {
+			if t, exists := tensors.at(argument.Source); exists {
+				inputs = append(inputs, graphbuild.Input{Name: cmp.Or(argument.Keyword, "input"), Tensor: t})
+			}
+		}
+		switch inner := trace.Inner[i]; {
+		case tensors[i] != nil:
+		case inner != nil:
+			inside := d.draw(inner, name+"/", inputs)
+			for _, port := range inner.Graph.Outputs {
+				t, _ := inside.at(port.Source)
+				tensors[i] = append(tensors[i], t)
+			}
+			d.placeAtLastOf(call.Layer, tensors[i])
+		default:
+			tensors[i] = d.drawCall(call, d.body.Name(name), inputs, trace.Outputs[i])
+		}
+	}
+	return tensors
+}
+
+// placeAtLastOf lets a finding about a nested model point to the node of its output.
+func (d *drawing) placeAtLastOf(model *kerasconfig.Layer, outputs []graphbuild.Tensor) {
+	if _, isPlaced := d.nodes[model]; !isPlaced && len(outputs) > 0 && outputs[0].Node != "" {
+		d.nodes[model] = *d.body.Place(outputs[0].Node)
+	}
+}
+
+func (d *drawing) drawCall(call *kerasconfig.Call, name string, inputs []graphbuild.Input, outputs []kerasconfig.Tensor) []graphbuild.Tensor {
+	l := call.Layer
+	node := graphbuild.Node{Name: name, Op: l.Class, Remarks: d.remarks(l)}
+	for _, output := range outputs {
+		node.Outputs = append(node.Outputs, graphbuild.Type{DType: output.DType, Shape: output.Shape})
+	}
+	first, isRepeat := d.nodes[l]
+	if !isRepeat {
+		d.nodes[l], d.weightNodes[l] = *d.body.Place(name), d.drawWeights(l)
+	}
+	// A large config, or many weights, at each of many calls would grow faster than the file.
+	const small = 4096
+	if !isRepeat || len(l.Config.JSON()) < small && len(d.weightNodes[l]) < 64 {
+		node.Attrs, inputs = attributesOf(call), append(inputs, d.weightNodes[l]...)
+	} else {
+		node.Attrs = []graphbuild.Attr{graphbuild.Text("config", "as in "+first.Name)}
+	}
+	if l.Kind == kerasconfig.Input {
+		node.Attrs = append(node.Attrs, graphbuild.DType("dtype", outputs[0].DType), graphbuild.Shape("shape", outputs[0].Shape))
+	}
+	node.Inputs = inputs
+	d.explain(l)
+	return d.body.Add(node)
+}
+
+func (d *drawing) drawWeights(l *kerasconfig.Layer) (inputs []graphbuild.Input) {
+	for _, v := range d.variables[l] {
+		t, isDrawn := d.storedNodes[v.stored]
+		if !isDrawn {
+			of := graphbuild.Type{Shape: v.shape}
+			if v.stored != nil {
+				of.DType = v.stored.DType
+			}
+			var place *weights.Node
+			if t, place = d.body.Weight(d.body.Name(l.Path+"/"+v.ownName()), of); v.stored != nil {
+				v.stored.Node, d.storedNodes[v.stored] = place, t
+			}
+		}
+		inputs = append(inputs, graphbuild.Input{Name: v.ownName(), Tensor: t})
+	}
+	return inputs
+}
+
+var categories = map[kerasconfig.Group]ops.Category{
+	kerasconfig.LinearGroup: ops.Linear, kerasconfig.RecurrentGroup: ops.Linear, kerasconfig.ArithmeticGroup: ops.Arithmetic,
+	kerasconfig.ActivationGroup: ops.Activation, kerasconfig.NormalizationGroup: ops.Normalization,
+	kerasconfig.PoolingGroup: ops.Reduction, kerasconfig.InputGroup: ops.Input, kerasconfig.PreprocessingGroup: ops.Input,
+}
+
+func (d *drawing) explain(l *kerasconfig.Layer) {
+	group, summary := kerasconfig.Describe(l.Class)
+	switch l.Kind {
+	case kerasconfig.Input:
+		d.meanings[l.Class] = graphbuild.Meaning{Category: ops.Input, Role: graph.Input, Explanation: summary}
+	case kerasconfig.Stock:
+		d.meanings[l.Class] = graphbuild.Meaning{Category: categories[group], Explanation: summary}
+	case kerasconfig.Operator:
+		if group = kerasconfig.ArithmeticGroup; l.Function() == l.Class {
+			group = kerasconfig.OperatorGroup(l.Class)
+		}
+		if summary == "" {
+			d.meanings[l.Class] = graphbuild.Meaning{Category: categories[group], Explanation: "A function that was applied to tensors between the layers."}
+		} else if _, isKnown := d.meanings[l.Class]; !isKnown {
+			d.meanings[l.Class] = graphbuild.Meaning{Category: categories[group], Explanation: summary}
+		}
+	}
+}
+
+// remarks say in a few words what the class and the weights do not.
+func (d *drawing) remarks(l *kerasconfig.Layer) (remarks []string) {
+	add := func(remark string, applies bool) {
+		if applies && remark != "" {
+			remarks = append(remarks, remark[:min(len(remark), 100)])
+		}
+	}
+	config := l.Config
+	if wrapped := l.Wrapped(); wrapped.Exists() {
+		config = wrapped.Get("config")
+		add(wrapped.Class(), true)
+	}
+	add(l.Function(), l.Function() != l.Class)
+	if size := config.Get("pool_size").Shape(); size != nil {
+		add(strings.NewReplacer("[", "", "]", "", ", ", "×").Replace(size.String()), true)
+	}
+	if strides := config.Get("strides").Shape(); elements(strides) > 1 && !strides.Equal(config.Get("pool_size").Shape()) {
+		add("stride "+strings.NewReplacer("[", "", "]", "", ", ", "×").Replace(strides.String()), true)
+	}
+	add("rate "+config.Get("rate", "p").JSON(), l.Kind == kerasconfig.Stock && config.Get("rate", "p").IsSet())
+	activation := nameOf(config.Get("activation"))
+	add(activation, activation != "linear")
+	add("custom", l.Kind == kerasconfig.Custom)
+	add("frozen", !l.IsTrainable() && len(d.variables[l]) > 0)
+	add(fmt.Sprintf("shared by %d calls", d.uses[l]), d.uses[l] > 1)
+	return remarks
+}
+
+// nameOf is the name of a function or of an object's class, however it is stored.
+func nameOf(v kerasconfig.Value) string {
+	if v.Class() == "function" {
+		return cmp.Or(v.Get("config").Text(), v.Get("registered_name").Text())
+	}
+	return cmp.Or(v.Text(), v.Class())
+}

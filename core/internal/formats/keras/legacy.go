@@ -1,0 +1,165 @@
+package keras
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/weights"
+)
+
+// How the weights of a legacy file are matched with the layers.
+
+func leavesOf(l *kerasconfig.Layer) []*kerasconfig.Layer {
+	if l.Graph == nil {
+		return []*kerasconfig.Layer{l}
+	}
+	return slices.DeleteFunc(slices.Collect(l.All()), func(inner *kerasconfig.Layer) bool { return inner.Graph != nil })
+}
+
+func callsForWeights(l *kerasconfig.Layer) bool {
+	return slices.ContainsFunc(leavesOf(l), func(leaf *kerasconfig.Layer) bool { return len(leaf.Weights) > 0 })
+}
+
+func withWeights(groups []group) []group {
+	return slices.DeleteFunc(groups, func(g group) bool { return len(g.weights) == 0 })
+}
+
+// bindGroups goes by name where it can, since that also works for custom layers. Keras itself goes by order.
+func (b *binder) bindGroups() {
+	layers, named := b.model.Graph.Layers, map[string][]*weights.Weight{}
+	for _, g := range b.tensors.groups {
+		named[g.name] = g.weights
+	}
+	wanting := slices.DeleteFunc(slices.Clone(layers), func(l *kerasconfig.Layer) bool { return !callsForWeights(l) })
+	hasAllNames := !slices.ContainsFunc(wanting, func(l *kerasconfig.Layer) bool { return named[l.Name] == nil })
+	if stored := withWeights(b.tensors.layerGroups()); len(stored) == len(wanting) && (b.ignoresNames || !hasAllNames) {
+		clear(named)
+		for i, l := range wanting {
+			named[l.Name] = stored[i].weights
+		}
+	} else if b.ignoresNames {
+		b.misfit(b.model, "has %s with weights, but the file has %d", plain.Count(len(wanting), "layer"), len(stored))
+	}
+	for _, l := range layers {
+		if l.Graph == nil {
+			b.bindInOrder(l, named[l.Name])
+		} else {
+			b.bindNested(l, named[l.Name])
+		}
+	}
+}
+
+// A slot is a weight that a layer calls for.
+type slot struct {
+	layer *kerasconfig.Layer
+	kerasconfig.Weight
+}
+
+// storedOrder has all the trainable weights first.
+func storedOrder(layers ...*kerasconfig.Layer) []slot {
+	var trainable, others []slot
+	for _, l := range layers {
+		for _, wanted := range l.Weights {
+			if wanted.Trainable && l.Trainable {
+				trainable = append(trainable, slot{l, wanted})
+			} else {
+				others = append(others, slot{l, wanted})
+			}
+		}
+	}
+	return append(trainable, others...)
+}
+
+func (b *binder) bindInOrder(l *kerasconfig.Layer, stored []*weights.Weight) {
+	slots := storedOrder(l)
+	fits := len(slots) == len(stored) && !b.isKeras1
+	if !fits && len(slots) > 0 && b.knowsWeights(l) && !b.tensors.isPartial && !b.isUnbuilt() {
+		b.misfit(l, "has %s, but the file has %d for it", plain.Count(len(slots), "weight"), len(stored))
+	}
+	if !b.knowsWeights(l) && (l.Kind == kerasconfig.Custom || len(stored) > 0) {
+		b.unverified++
+	}
+	for i, w := range stored {
+		v := variable{ownerIn(l.Name, w.Key), shortName(w.Key), w.Shape, l.IsTrainable() && !isStatistic(shortName(w.Key)), w}
+		if fits {
+			b.compare(l, slots[i].Weight, w, "")
+			v.owner, v.isTrainable = slots[i].Owner, l.IsTrainable() && slots[i].Trainable
+		}
+		b.variables[l] = append(b.variables[l], v)
+	}
+}
+
+// bindNested shares out the one group of a nested model.
+func (b *binder) bindNested(model *kerasconfig.Layer, stored []*weights.Weight) {
+	var leaves, repeats []*kerasconfig.Layer
+	seen := map[*kerasconfig.Layer]bool{}
+	for _, l := range leavesOf(model) {
+		if original := b.original(l); seen[original] {
+			repeats = append(repeats, l)
+		} else {
+			seen[original], leaves = true, append(leaves, l)
+		}
+	}
+	shares, slots := shareByName(leaves, stored), storedOrder(leaves...)
+	isRight := len(shares[nil]) == 0 && !slices.ContainsFunc(leaves, func(l *kerasconfig.Layer) bool {
+		return b.knowsWeights(l) && len(l.Weights) > 0 && len(shares[l]) != len(l.Weights)
+	})
+	if len(slots) == len(stored) && (!isRight || b.ignoresNames) {
+		clear(shares)
+		for i, s := range slots {
+			shares[s.layer] = append(shares[s.layer], stored[i])
+		}
+	}
+	if len(shares[nil]) > 0 { // which layer lacks what cannot be told
+		if !slices.ContainsFunc(leaves, func(l *kerasconfig.Layer) bool { return !b.knowsWeights(l) }) && !b.tensors.isPartial {
+			b.misfit(model, "has %s, but the file has %d for it", plain.Count(len(slots), "weight"), len(stored))
+		}
+		b.bindInOrder(model, shares[nil])
+		leaves = slices.DeleteFunc(leaves, func(l *kerasconfig.Layer) bool { return len(shares[l]) != len(l.Weights) && b.knowsWeights(l) })
+		b.unverified++
+	}
+	for _, l := range leaves {
+		b.bindInOrder(l, shares[l])
+	}
+	for _, l := range repeats {
+		b.share(l, b.original(l))
+	}
+}
+
+// shareByName gives each weight to the layer whose name comes last in its key, or else to nil.
+func shareByName(layers []*kerasconfig.Layer, stored []*weights.Weight) map[*kerasconfig.Layer][]*weights.Weight {
+	const maxParts = 8 // of a name with slashes
+	named, shares := map[string]*kerasconfig.Layer{}, map[*kerasconfig.Layer][]*weights.Weight{}
+	for _, l := range layers {
+		named[l.Name] = l
+	}
+	for _, w := range stored {
+		var owner *kerasconfig.Layer
+		parts := strings.Split(w.Key, "/")
+		for end := len(parts) - 1; end > 0 && owner == nil; end-- {
+			for start := max(0, end-maxParts); start < end && owner == nil; start++ {
+				owner = named[strings.Join(parts[start:end], "/")]
+			}
+		}
+		shares[owner] = append(shares[owner], w)
+	}
+	return shares
+}
+
+// shortName is the last part of a key, without ":0".
+func shortName(key string) string {
+	name, _, _ := strings.Cut(key[strings.LastIndexByte(key, '/')+1:], ":")
+	return name
+}
+
+// ownerIn is the part of a key between the layer's name and the weight's.
+func ownerIn(layer, key string) string {
+	folder := "/" + key[:strings.LastIndexByte(key, '/')+1]
+	start := strings.LastIndex(folder, "/"+layer+"/")
+	if start < 0 {
+		return ""
+	}
+	return strings.Trim(folder[start+len(layer)+1:], "/")
+}

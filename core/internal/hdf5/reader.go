@@ -1,0 +1,149 @@
+package hdf5
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/files"
+)
+
+// nowhere is the address of something that does not exist.
+const nowhere = math.MaxUint64
+
+// A block is bytes of the structure. Past its end there are zeros, so that only sizes that matter need a check.
+type block []byte
+
+func (b block) uint(at, width int) (value uint64) {
+	for i, digit := range b.part(at, width) {
+		value |= uint64(digit) << (8 * i)
+	}
+	return value
+}
+
+func (b block) u8(at int) int     { return int(b.uint(at, 1)) }
+func (b block) u16(at int) int    { return int(b.uint(at, 2)) }
+func (b block) u32(at int) uint64 { return b.uint(at, 4) }
+func (b block) u64(at int) uint64 { return b.uint(at, 8) }
+
+func (b block) from(at int) block { return b[min(uint(at), uint(len(b))):] }
+
+func (b block) part(at, size int) block {
+	b = b.from(at)
+	return b[:min(uint(size), uint(len(b)))]
+}
+
+// text is the bytes up to the first NUL.
+func (b block) text() string {
+	text, _, _ := bytes.Cut(b, []byte{0})
+	return string(text)
+}
+
+func padded(size int) int { return (size + 7) &^ 7 }
+
+// The structure lies in small pieces between the datasets, and in a browser a read costs the same for any such size.
+const (
+	pageSize  = 32 << 10
+	pagesKept = 256
+)
+
+// A reader reads the structure. Its budget ends a walk through parts that refer to each other again and again.
+type reader struct {
+	file   *files.File
+	base   int64
+	budget int64
+	pages  map[int64]block
+	loaded []int64 // the oldest first
+
+	collections map[uint64]map[int]block // the objects of each global heap collection
+}
+
+func newReader(file *files.File) *reader {
+	return &reader{file: file, budget: min(maxStructure, 8*file.Size+1<<20), pages: map[int64]block{}, collections: map[uint64]map[int]block{}}
+}
+
+// fresh returns a reader of the same file, with nothing spent.
+func (r *reader) fresh() *reader {
+	other := newReader(r.file)
+	other.base = r.base
+	return other
+}
+
+// locate turns an address into a position, if that many bytes lie there.
+func (r *reader) locate(address, size uint64) (int64, *fault.Error) {
+	if address >= 1<<56 || size >= 1<<56 {
+		return 0, fault.DamagedAt(r.file.Name, r.base, "an address or a size is impossible")
+	}
+	at := r.base + int64(address)
+	if end := at + int64(size); end > r.file.Size {
+		return at, fault.CutOff(r.file.Name, r.file.Size, uint64(end))
+	}
+	return at, nil
+}
+
+func (r *reader) spend(size int64) error {
+	if r.budget -= size; r.budget < 0 {
+		return r.tooLarge("has more HDF5 structure than its size can explain, or more than 512 MiB of it")
+	}
+	return nil
+}
+
+func (r *reader) read(address, size uint64) (block, error) {
+	at, outside := r.locate(address, size)
+	if outside != nil {
+		return nil, outside
+	}
+	if err := r.spend(int64(size)); err != nil || size == 0 {
+		return nil, err
+	}
+	if size > pageSize {
+		return r.file.Read(at, int64(size))
+	}
+	page, err := r.page(at / pageSize)
+	data := page.part(int(at%pageSize), int(size))
+	if err == nil && len(data) < int(size) {
+		page, err = r.page(at/pageSize + 1)
+		data = append(bytes.Clone(data), page.part(0, int(size)-len(data))...)
+	}
+	return data, err
+}
+
+// signed reads a part of the structure that starts with a signature.
+func (r *reader) signed(address, size uint64, signature, what string) (block, error) {
+	data, err := r.read(address, size)
+	if err == nil && !bytes.HasPrefix(data, []byte(signature)) {
+		return nil, r.damaged(address, "there is no "+what+" where one should be")
+	}
+	return data, err
+}
+
+func (r *reader) page(number int64) (block, error) {
+	if page, isLoaded := r.pages[number]; isLoaded {
+		return page, nil
+	}
+	page, err := r.file.Read(number*pageSize, min(pageSize, r.file.Size-number*pageSize))
+	if err != nil {
+		return nil, err
+	}
+	if len(r.loaded) == pagesKept {
+		delete(r.pages, r.loaded[0])
+		r.loaded = r.loaded[1:]
+	}
+	r.pages[number], r.loaded = page, append(r.loaded, number)
+	return page, nil
+}
+
+func (r *reader) damaged(address uint64, cause string) error {
+	return fault.DamagedAt(r.file.Name, r.base+int64(address), cause)
+}
+
+func (r *reader) tooLarge(problem string) error {
+	return &fault.Error{Kind: fault.TooLarge, File: r.file.Name, Problem: problem}
+}
+
+func (r *reader) unsupported(feature string) error {
+	return &fault.Error{
+		Kind: fault.Foreign, File: r.file.Name, Problem: "uses a feature of HDF5 that tfloupe does not read: " + feature,
+		Advice: "Load the file and save it again with the default settings.",
+	}
+}

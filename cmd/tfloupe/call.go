@@ -53,16 +53,16 @@ func (cmd *callCommand) Run(c *console) error {
 
 // splitAtArchive parts a path of the model into the archive that its graph lies in, if any, and the rest.
 func splitAtArchive(model *core.Model, loaded string) (archive, inside string) {
-	at := slices.IndexFunc(model.Files, func(file core.File) bool { return file.Role == core.FileGraph })
-	if at < 0 {
-		return "", ""
+	file := loaded
+	if at := slices.IndexFunc(model.Files, func(file core.File) bool { return file.Role == core.FileGraph }); at >= 0 && model.Format.IsTensorFlow() {
+		file = model.Files[at].Path
 	}
-	for above := path.Dir(model.Files[at].Path); above != path.Dir(above); above = path.Dir(above) {
+	for above := path.Dir(file); above != path.Dir(above); above = path.Dir(above) {
 		if info, err := os.Stat(above); err == nil && !info.IsDir() {
 			return above, path.Clean("./" + strings.TrimPrefix(loaded, above))
 		}
 	}
-	if file := model.Files[at].Path; path.Ext(file) == ".gz" {
+	if path.Ext(file) == ".gz" {
 		return file, strings.TrimSuffix(loaded, ".gz")
 	}
 	return "", ""

@@ -36,7 +36,11 @@ type plan struct {
 }
 
 // Path is where TensorFlow would load the model from: its folder if it is a SavedModel, else its graph's file.
+// For any other format, it is the model's own path.
 func Path(model *core.Model) string {
+	if !model.Format.IsTensorFlow() {
+		return model.Path
+	}
 	for _, file := range model.Files {
 		if file.Role == core.FileGraph && model.Format == core.SavedModel {
 			return path.Dir(file.Path)

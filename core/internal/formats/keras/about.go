@@ -26,6 +26,9 @@ func (m *model) about() format.About {
 		about.Writer = "Keras " + m.version
 		about.Origin = "Written by " + about.Writer + "."
 	}
+	if m.root != nil && !m.hasGraph() {
+		about.Origin += " " + about.NoGraph
+	}
 	totals := m.totals()
 	if m.hasGraph() {
 		about.Figures = append(about.Figures, format.Fact{Label: "Layers", Text: plain.Number(m.layerCount())})
@@ -102,6 +105,9 @@ func (m *model) modelFacts() (f facts) {
 	if m.root != nil {
 		f.add("Name", m.root.Name)
 		f.add("Class", m.root.Class)
+		if !m.hasGraph() {
+			f.add("Graph", "None: the model is subclassed, so only its code connects its layers")
+		}
 		for key, value := range m.root.Config.Members() {
 			if !m.hasGraph() && key != "name" && len(f) < 100 {
 				f.add(key, spell(value))

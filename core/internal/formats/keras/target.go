@@ -1,6 +1,7 @@
 package keras
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -67,7 +68,10 @@ func (t *trial) outcome() format.Outcome {
 		outcome.Headline = "Will not load in " + t.title()
 		outcome.Detail = "load_model stops at the first of " + plain.Count(len(t.list), "cause") + "."
 		if len(t.list) == 1 {
-			outcome.Detail = t.list[0].Subject + ": " + t.list[0].Problem
+			outcome.Detail = "There is one cause: " + t.list[0].Subject + "."
+		}
+		if slices.ContainsFunc(t.list, func(f format.Finding) bool { return strings.Contains(f.Advice, "the config") }) {
+			outcome.Detail += " To leave the file as it is, " + strings.ToLower(t.wayOut()[:1]) + t.wayOut()[1:]
 		}
 	case len(t.list) > 0:
 		outcome.Headline, outcome.Detail = "Loads in "+t.title()+" only with compile=False", "Only the training config is refused."
@@ -97,9 +101,9 @@ func (m *model) customNames() (names []string) {
 func (t *trial) wayOut() string {
 	switch {
 	case t.release == keras2:
-		return "Use Keras 3 (TensorFlow 2.16 or later). Or build the model again in Keras 2, and move the weights over with get_weights and set_weights."
+		return "Load it with Keras 3 (TensorFlow 2.16 or later). To move to Keras 2, build the model there and copy the weights with get_weights and set_weights."
 	case t.major() == 3:
-		return "Save the model as .keras, from the code that built it."
+		return "Build the model from its code, call load_weights with this file, and save it as .keras."
 	}
 	return "Load it with Keras 2: pip install tf_keras, and import tf_keras as keras. To move to Keras 3, build the model there and copy the weights with get_weights and set_weights."
 }
@@ -173,7 +177,7 @@ func (t *trial) tryClass(o object) bool {
 		}
 	case o.isPolicy():
 		isMissing = t.release == keras2 && class != "Policy" || t.release == keras3 && class == "Policy" && t.ID == legacyID
-		advice = `Replace each such dtype in the config with the policy's name, such as "float32". ` + or(advice)
+		advice = `Replace each such dtype in the config with the policy's name, such as "float32".`
 	case t.release == keras2:
 		isMissing = t.major() == 3 && !t.has(class)
 		if class == "SpectralNormalization" {
@@ -188,8 +192,6 @@ func (t *trial) tryClass(o object) bool {
 	}
 	return !isMissing && !o.isOperator() && t.has(class) && (t.release == keras3 || t.major() == 3)
 }
-
-func or(advice string) string { return "Or " + strings.ToLower(advice[:1]) + advice[1:] }
 
 // reject files a refusal under the code of the training config if that is where the object is.
 func (t *trial) reject(o object, code, subject, compileSubject, problem, advice string) {
@@ -223,11 +225,7 @@ func (t *trial) tryArguments(o object) {
 		if problem == "" {
 			continue
 		}
-		advice := t.wayOut()
-		if fix != "" {
-			advice = fix + " " + or(advice)
-		}
-		t.reject(o, argumentRejected, class+"."+argument, argument, problem, advice)
+		t.reject(o, argumentRejected, class+"."+argument, argument, problem, cmp.Or(fix, t.wayOut()))
 	}
 }
 
@@ -263,7 +261,7 @@ func refusedValue(o object, argument string, value kerasconfig.Value) (problem, 
 func (t *trial) tryLayer(l *kerasconfig.Layer) {
 	place := object{layer: l}.place()
 	if t.release == keras3 && strings.Contains(l.Name, "/") {
-		t.add(nameRejected, l.Name, l, "Has a slash, which Keras 3 allows in no name.", "Replace the slash wherever the config has this name. "+or(t.wayOut()))
+		t.add(nameRejected, l.Name, l, "Has a slash, which Keras 3 allows in no name.", "Replace the slash wherever the config has this name.")
 	}
 	switch {
 	case l.Graph == nil:

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ type console struct {
 	out    *bufio.Writer
 	colour bool
 	models []*core.Model
+	opened map[string]fs.FileInfo // their files on disk, as they were then
 
 	mutex      sync.Mutex
 	quietUntil time.Time // quick work shows no bar
@@ -34,7 +36,7 @@ const barDelay = 300 * time.Millisecond
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func newConsole(ctx context.Context, out *bufio.Writer) *console {
-	c := &console{ctx: ctx, out: out, colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "", quietUntil: time.Now().Add(barDelay)}
+	c := &console{ctx: ctx, opened: map[string]fs.FileInfo{}, out: out, colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "", quietUntil: time.Now().Add(barDelay)}
 	if isTerminal(os.Stderr) {
 		c.ctx = progress.Observe(ctx, c.showProgress)
 	}

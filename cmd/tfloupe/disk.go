@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
@@ -72,7 +74,36 @@ func (c *console) openQuietly(path string) (*core.Model, error) {
 		model.Name = filepath.Base(folder)
 	}
 	c.models = append(c.models, model)
+	for _, file := range model.Files {
+		if name, info := onDisk(file.Path); info != nil {
+			c.opened[name] = info
+		}
+	}
 	return model, nil
+}
+
+// onDisk finds the file of a path, or the archive that it leads into. The info is nil if there is neither.
+func onDisk(name string) (string, fs.FileInfo) {
+	for ; name != filepath.Dir(name); name = filepath.ToSlash(filepath.Dir(name)) {
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
+			break
+		} else if err == nil {
+			return name, info
+		}
+	}
+	return "", nil
+}
+
+// checkUnchanged fails if a model's file was written to since it was opened. One that was replaced
+// or removed does no harm, since the open one is still whole.
+func (c *console) checkUnchanged() error {
+	for _, name := range slices.Sorted(maps.Keys(c.opened)) {
+		before := c.opened[name]
+		if now, err := os.Stat(name); err == nil && os.SameFile(before, now) && (now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime())) {
+			return fmt.Errorf("the model changed while it was read: %s was rewritten. Wait until it is saved, and try again", name)
+		}
+	}
+	return nil
 }
 
 // open is openQuietly with a note for each part that could not be read.

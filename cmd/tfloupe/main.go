@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ var globals struct {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	parser := kong.Must(&globals, append(parserOptions,
@@ -61,7 +62,7 @@ func run(args []string) int {
 		return fail(usageError(err))
 	}
 	c := newConsole(ctx, bufio.NewWriterSize(os.Stdout, 64<<10))
-	err = parsed.Run(c)
+	err = runGuarded(parsed, c)
 	if closeErr := c.close(); closeErr != nil && (err == nil || errors.Is(err, errFound)) {
 		err = closeErr
 	}
@@ -74,6 +75,17 @@ func run(args []string) int {
 		return fail(errors.New("interrupted"))
 	}
 	return fail(err)
+}
+
+// runGuarded turns a panic, which is a bug of ours, into a message. It also overrules any answer about files that changed meanwhile.
+func runGuarded(command *kong.Context, c *console) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v. This is a bug in tfloupe; please report it, with the model if you can", cause)
+		}
+	}()
+	err = command.Run(c)
+	return cmp.Or(c.checkUnchanged(), err)
 }
 
 // usageError points to the help that lists the flags of the command that was meant.

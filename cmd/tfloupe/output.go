@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,12 +34,15 @@ func decodeOutput(ctx *kong.DecodeContext, target reflect.Value) error {
 
 // writeFile saves what fill writes, whole or not at all, and never over a file of an open model.
 func (c *console) writeFile(path string, fill func(io.Writer) error) error {
-	path = cleanPath(path)
-	if err := c.checkTarget(path); err != nil {
+	path, err := followLinks(cleanPath(path))
+	if err == nil {
+		err = c.checkTarget(path)
+	}
+	if err != nil {
 		return err
 	}
 	partial := filepath.Join(filepath.Dir(path), fmt.Sprintf(".tfloupe-%d.partial", os.Getpid()))
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := createLike(partial, path)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
@@ -47,13 +51,42 @@ func (c *console) writeFile(path string, fill func(io.Writer) error) error {
 	if err = fill(buffered); err == nil {
 		err = buffered.Flush()
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err = cmp.Or(c.checkUnchanged(), errors.Join(err, file.Close())); err != nil {
 		return asTarget(err, partial, path)
 	}
 	if err := os.Rename(partial, path); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	return nil
+}
+
+// followLinks gives the file that writing to a path would write, which need not exist.
+func followLinks(path string) (string, error) {
+	const maxLinks = 40
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil //nolint:nilerr // it is no link
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Dir(path) + "/" + target
+		}
+		path = cleanPath(target)
+	}
+	return "", fmt.Errorf("cannot write %s: its symbolic links lead in a circle", path)
+}
+
+// createLike creates a file with the permissions of the one that it will replace, if there is one.
+func createLike(partial, replaced string) (*os.File, error) {
+	info, err := os.Stat(replaced)
+	if err != nil {
+		return os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	}
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err == nil {
+		_ = file.Chmod(info.Mode().Perm()) // undoes the umask; where that fails, the file is only more private
+	}
+	return file, err
 }
 
 // asTarget words a failure to write the partial file as one of the file that the user named.

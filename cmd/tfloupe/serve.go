@@ -1,19 +1,27 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"path"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/tfloupe/tfloupe/cmd/tfloupe/internal/server"
+	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 func init() {
@@ -26,9 +34,11 @@ func init() {
 var embedded embed.FS
 
 type serveCommand struct {
-	Path string `arg:"" optional:"" help:"A model's folder, file or checkpoint prefix. Nothing outside it is served."`
+	Path string `arg:"" optional:"" help:"A folder, or a model's file or checkpoint prefix. Only that folder, or that model's files, are served."`
 	Host string `default:"127.0.0.1" help:"The address to listen on."`
 	Port uint16 `default:"8417" help:"The port to listen on; 0 takes a free one."`
+
+	FollowLinks bool `help:"Also serve the files that symbolic links in PATH lead to, as in a Hugging Face snapshot."`
 }
 
 func (s *serveCommand) Run(c *console) error {
@@ -39,12 +49,15 @@ func (s *serveCommand) Run(c *console) error {
 	handler := server.Server{Site: site, Host: s.Host}
 	address := url.URL{Scheme: "http", Path: "/"}
 	if s.Path != "" {
-		model, err := offerModel(c, s.Path)
+		model, inner, err := s.offerModel(c)
 		if err != nil {
 			return err
 		}
 		defer model.Close()
 		handler.Model, address.RawQuery = model, "token="+model.Token
+		if inner != "" {
+			address.Fragment = "model=" + inner
+		}
 	}
 	listener, err := s.listen()
 	if err != nil {
@@ -69,21 +82,67 @@ func (s *serveCommand) Run(c *console) error {
 	return nil
 }
 
-// offerModel prepares a model to be served, and warns of the links in it that will not be.
-func offerModel(c *console, path string) (*server.Model, error) {
-	model, err := server.OpenModel(cleanPath(path))
-	if err != nil {
-		return nil, err
+// offerModel prepares PATH to be served, and warns of the links in it that will not be.
+// If PATH leads into an archive, inner is the path by which the page finds the model.
+func (s *serveCommand) offerModel(c *console) (model *server.Model, inner string, err error) {
+	name := cleanPath(s.Path)
+	if info, statErr := os.Stat(name); statErr == nil && info.IsDir() {
+		model, err = server.OpenFolder(name)
+	} else {
+		model, inner, err = offerFiles(c, s.Path)
 	}
+	if err != nil {
+		return nil, "", err
+	}
+	model.FollowLinks = s.FollowLinks
 	_, refused, err := model.List()
-	for _, link := range refused {
-		c.note(fmt.Sprintf("not serving the link %s: only a relative link to a file inside %s is followed", link, path))
+	advice := "to serve the files that links lead to, add --follow-links"
+	if s.FollowLinks {
+		advice = "only a link to a file that exists is followed"
+	}
+	if len(refused) > 0 {
+		links := fmt.Sprintf("not serving the link %s", refused[0])
+		if len(refused) > 1 {
+			links += " and " + plain.Count(len(refused)-1, "other")
+		}
+		if links += "; " + advice; err != nil {
+			err = fmt.Errorf("%w: %s", err, links)
+		} else {
+			c.note(links)
+		}
 	}
 	if err != nil {
 		_ = model.Close()
-		return nil, err
+		return nil, "", err
 	}
-	return model, nil
+	return model, inner, nil
+}
+
+// offerFiles serves the files that the other commands read for a path, and fails where those do.
+func offerFiles(c *console, typed string) (_ *server.Model, inner string, _ error) {
+	name := cleanPath(typed)
+	named, _ := onDisk(name)
+	opened, err := c.openQuietly(typed)
+	problem, _ := errors.AsType[*fault.Error](err)
+	if err != nil && (problem == nil || problem.Choices == nil) { // among several models, the page lets the user choose
+		return nil, "", err
+	}
+	files := slices.Collect(maps.Keys(c.opened))
+	clear(c.opened) // the page notices a change by itself
+	if err != nil {
+		files = []string{named}
+	} else {
+		for _, problem := range opened.Problems { // so that the page can say the same of a part that did not open
+			if file, info := onDisk(problem.File); info != nil {
+				files = append(files, file)
+			}
+		}
+	}
+	model, err := server.OpenFiles(cmp.Or(named, name), files)
+	if err == nil && opened != nil && named != "" && named != name {
+		inner = model.Shown(path.Base(named) + strings.TrimPrefix(opened.Path, named))
+	}
+	return model, inner, err
 }
 
 func (s *serveCommand) listen() (net.Listener, error) {

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/cmd/tfloupe/internal/savedmodelcli"
 	"github.com/tfloupe/tfloupe/core"
-	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 func init() {
@@ -38,17 +36,6 @@ func (s *showCommand) Run(c *console) error {
 		return printSummary(c, model)
 	case model.Format != core.SavedModel:
 		return fmt.Errorf("%s (%s) is not a SavedModel; \"tfloupe show PATH\" with no flags describes it", model.Name, model.About.Title)
-	case outputIsTerminal():
-		return savedmodelcli.Show(c, model, flags, plain.Text)
 	}
-	return savedmodelcli.Show(c, model, flags, keepLineBreaks)
-}
-
-// keepLineBreaks is plain.Text for scripts, which get a name's line breaks as TensorFlow prints them.
-func keepLineBreaks(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = plain.Text(line)
-	}
-	return strings.Join(lines, "\n")
+	return savedmodelcli.Show(c, model, flags)
 }

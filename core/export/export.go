@@ -34,6 +34,7 @@ var ErrNothing = errors.New("there is no tensor that this format can hold")
 type job struct {
 	meter  *progress.Meter
 	buffer []byte
+	held   []byte // room for a member of an .npz
 	notes  []Note
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"maps"
 	"math"
@@ -162,6 +163,22 @@ func TestCellsCannotBecomeFormulas(t *testing.T) {
 		rows, err := csv.NewReader(&written).ReadAll()
 		if err != nil || !slices.Equal(rows[1], []string{want, want, "int8", "[2, 3]", "6", "6", "weights", "", ""}) {
 			t.Errorf("%q gives %q, %v", name, rows, err)
+		}
+	}
+}
+
+func TestMembersHaveTheirSizesBeforeTheirData(t *testing.T) {
+	for _, count := range []int64{3, 20 << 20} {
+		values := tensor.Tensor{DType: tensor.Uint8, Shape: tensor.Shape{count}, Data: bytes.NewReader(bytes.Repeat([]byte{7}, int(count)))}
+		var file bytes.Buffer
+		if _, err := export.NPZ(t.Context(), &file, []export.Item{{Name: "w", DType: values.DType, Shape: values.Shape, Open: func() (tensor.Tensor, error) { return values, nil }}}); err != nil {
+			t.Fatal(err)
+		}
+		local, le := file.Bytes(), binary.LittleEndian
+		const hasDescriptor, dataStart = 8, 30 + len("w.npy")
+		size := int(le.Uint32(local[22:]))
+		if le.Uint16(local[6:])&hasDescriptor != 0 || size != 128+int(count) || le.Uint32(local[14:]) != crc32.ChecksumIEEE(local[dataStart:][:size]) {
+			t.Errorf("%d values: the local header is % x", count, local[:30])
 		}
 	}
 }

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -88,11 +89,11 @@ func (j *job) writeStrings(w io.Writer, item Item, values tensor.Tensor) error {
 	if _, err := w.Write(npyHeader("|S"+strconv.FormatInt(width, 10), values.Shape)); err != nil {
 		return err
 	}
-	endsInZero, cell := false, make([]byte, width)
+	endsInZero, cell, buffered := false, make([]byte, width), bufio.NewWriterSize(w, int(min(chunkSize, width*values.Len())))
 	err = values.EachString(values.Len(), func(_ int64, text string) error {
 		endsInZero = endsInZero || strings.HasSuffix(text, "\x00")
 		clear(cell[copy(cell, text):])
-		if _, err := w.Write(cell); err != nil {
+		if _, err := buffered.Write(cell); err != nil {
 			return err
 		}
 		return j.meter.Tick()
@@ -100,7 +101,7 @@ func (j *job) writeStrings(w io.Writer, item Item, values tensor.Tensor) error {
 	if endsInZero {
 		j.note(item, "NumPy hides the zero bytes that end a string")
 	}
-	return err
+	return cmp.Or(err, buffered.Flush())
 }
 
 func (j *job) longestString(item Item, values tensor.Tensor) (int64, error) {

@@ -3,18 +3,18 @@ package export
 import (
 	"archive/zip"
 	"context"
+	"encoding/binary"
 	"fmt"
+	"hash"
+	"hash/crc32"
 	"io"
+	"math"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/tfloupe/tfloupe/core/progress"
 )
-
-// epoch dates every member, so that the same tensors give the same file.
-var epoch = time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // NPZ writes the tensors as NumPy's .npz, uncompressed, each under its own name.
 func NPZ(ctx context.Context, w io.Writer, items []Item) ([]Note, error) {
@@ -22,18 +22,66 @@ func NPZ(ctx context.Context, w io.Writer, items []Item) ([]Note, error) {
 	if items = j.keep(items, NumPyChange); len(items) == 0 {
 		return nil, ErrNothing
 	}
-	j.meter = progress.Start(ctx, "Exporting", work(items...))
+	total := work(items...)
+	for _, item := range items {
+		if size, _ := item.Shape.Bytes(item.DType.Plain()); size > maxHeld {
+			total += work(item)
+		}
+	}
+	j.meter = progress.Start(ctx, "Exporting", total)
 	archive := zip.NewWriter(w)
 	for i, name := range j.names(items, memberName) {
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store, Modified: epoch})
-		if err == nil {
-			err = j.writeNPY(member, items[i])
-		}
-		if err != nil {
+		if err := j.writeMember(archive, name+".npy", items[i]); err != nil {
 			return nil, err
 		}
 	}
 	return j.notes, archive.Close()
+}
+
+// maxHeld is the largest member that is kept in memory, and so not read twice.
+const maxHeld = 16 << 20
+
+// A trial takes a member's bytes before they are written, for their size and CRC.
+type trial struct {
+	hash.Hash32
+	size int64
+	held []byte // unless there are more than maxHeld
+}
+
+func (t *trial) Write(data []byte) (int, error) {
+	if t.size += int64(len(data)); t.size <= maxHeld {
+		t.held = append(t.held, data...)
+	}
+	return t.Hash32.Write(data)
+}
+
+// writeMember puts the size and CRC before the data, as NumPy does. Readers that stream, such as Java's, need them there.
+func (j *job) writeMember(archive *zip.Writer, name string, item Item) error {
+	tried := trial{Hash32: crc32.NewIEEE(), held: j.held[:0]}
+	if err := j.writeNPY(&tried, item); err != nil {
+		return err
+	}
+	j.held = tried.held
+	const firstDate, namesAreUTF8, plainVersion, zip64Version = 1<<5 | 1, 0x800, 20, 45 // one date, so that the same tensors give the same file
+	header := &zip.FileHeader{
+		Name: name, Method: zip.Store, Flags: namesAreUTF8, CreatorVersion: plainVersion, ReaderVersion: plainVersion,
+		ModifiedDate: firstDate, //nolint:staticcheck // CreateRaw ignores Modified
+		CRC32:        tried.Sum32(), CompressedSize64: uint64(tried.size), UncompressedSize64: uint64(tried.size),
+	}
+	if le := binary.LittleEndian; tried.size >= math.MaxUint32 {
+		header.ReaderVersion, header.Extra = zip64Version, le.AppendUint64(le.AppendUint64([]byte{1, 0, 16, 0}, uint64(tried.size)), uint64(tried.size))
+	}
+	member, err := archive.CreateRaw(header)
+	header.Extra = nil // package zip adds its own for the list of contents
+	switch {
+	case err != nil:
+		return err
+	case tried.size <= maxHeld:
+		_, err = member.Write(tried.held)
+		return err
+	}
+	again := job{meter: j.meter, buffer: j.buffer} // whose notes are known
+	return again.writeNPY(member, item)
 }
 
 // names gives each item a distinct name that the format allows, and notes those that changed.

@@ -45,6 +45,9 @@ func From(file string, err error) *Error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Error{Kind: Missing, File: file, Problem: "does not exist"}
 	}
+	if errors.Is(err, fs.ErrPermission) {
+		return &Error{Kind: Unreadable, File: file, Problem: "cannot be read: permission denied", Advice: "Get the permission to read it and the folders above it."}
+	}
 	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inPath.Err
 	}

@@ -2,9 +2,6 @@ package tensor
 
 import (
 	"io"
-	"math"
-
-	"github.com/tfloupe/tfloupe/core/internal/wire"
 )
 
 // padded repeats its last element, as TensorFlow does. A tiny message can describe terabytes
@@ -45,29 +42,6 @@ func (p *padded) ReadAt(data []byte, offset int64) (int, error) {
 		return len(data), io.EOF
 	}
 	return wanted, nil
-}
-
-// listedStrings repeats its last string too.
-type listedStrings []wire.Message
-
-func (l listedStrings) ReadStrings(values []Value, first, limit int64) error {
-	for i := range values {
-		index := first + int64(i)
-		if i > 0 && index >= int64(len(l)) {
-			values[i] = values[i-1]
-			continue
-		}
-		var stored wire.Message
-		if len(l) > 0 {
-			stored = l[min(index, int64(len(l)-1))]
-		}
-		start := make([]byte, min(stored.Size(), limit, math.MaxInt32))
-		if err := ReadFull(stored.Section(), start, 0); err != nil {
-			return err
-		}
-		values[i] = stringValue(string(start), stored.Size())
-	}
-	return nil
 }
 
 // StoredLen is how many elements need reading. All after them repeat the last of those, as a constant's may.

@@ -34,7 +34,7 @@ func DecodeAs(message wire.Message, dtype DType, shape Shape) (Tensor, error) {
 	case dtype.Class() == ClassString && stored.content.Size() > 0:
 		t.Strings = PackedStrings(stored.content.Section(), count, 0, message.Damaged("a tensor's strings do not match their lengths"))
 	case dtype.Class() == ClassString:
-		t.Strings = stored.strings
+		t.Strings = &listedStrings{source: message.Section(), count: stored.strings}
 	case stored.content.Size() == 0:
 		t.Data, err = pad(stored.numbers, dtype.Size(), size)
 	case stored.content.Size() != size:
@@ -48,7 +48,7 @@ func DecodeAs(message wire.Message, dtype DType, shape Shape) (Tensor, error) {
 type storedValues struct {
 	content wire.Message
 	numbers *io.SectionReader
-	strings listedStrings
+	strings int64 // how many are listed
 }
 
 func readStoredValues(message wire.Message, dtype DType) (stored storedValues, err error) {
@@ -65,7 +65,7 @@ func readStoredValues(message wire.Message, dtype DType) (stored storedValues, e
 			stored.content = r.Message()
 		case r.Tag.Number() != field:
 		case r.Tag == wire.Bytes|stringField:
-			stored.strings = append(stored.strings, r.Message())
+			stored.strings++
 		case r.Tag == wire.Bytes|float8Field:
 			inPlace = r.Message()
 		case wireType == wire.Bytes:

@@ -54,8 +54,8 @@ func (p *packedStrings) ReadStrings(values []Value, first, limit int64) error {
 				return err
 			}
 			values[i-first] = stringValue(string(start), size)
-			if rest := size - int64(len(start)); rest > int64(text.Buffered()) {
-				text = nil
+			if rest := size - int64(len(start)); rest > int64(text.Size()) {
+				text = nil // starting anew costs less than reading through
 			} else if _, err := text.Discard(int(rest)); err != nil {
 				return err
 			}

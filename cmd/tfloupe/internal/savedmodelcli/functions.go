@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core/objects"
+	"github.com/tfloupe/tfloupe/core/plain"
 )
 
 // functions prints the "Concrete Functions" part from the object graph. TensorFlow loads the model for it.
@@ -19,11 +20,11 @@ func (p printer) functions(all *objects.Graph) {
 		if function == nil || function.Kind != objects.KindFunction && function.Kind != objects.KindTrace {
 			continue
 		}
-		p.printf("\n  Function Name: '%s'\n", p.escape(child.Name))
+		p.printf("\n  Function Name: '%s'\n", plain.Text(child.Name))
 		for i, name := range slices.Sorted(slices.Values(function.Traces)) {
 			arguments, err := all.Traces[name].NamedArguments(function)
 			if err != nil {
-				p.printf("    Option #%d\n      N/A (%s)\n", i+1, p.escape(err.Error()))
+				p.printf("    Option #%d\n      N/A (%s)\n", i+1, plain.Text(err.Error()))
 			} else {
 				p.option(i+1, arguments)
 			}
@@ -36,7 +37,7 @@ func (p printer) option(number int, arguments []objects.Argument) {
 	for i, argument := range arguments {
 		if argument.ByKeyword {
 			keywords++
-			p.printf("        Named Argument #%d\n          %s\n", keywords, p.escape(argument.Name))
+			p.printf("        Named Argument #%d\n          %s\n", keywords, plain.Text(argument.Name))
 			continue
 		}
 		if i == 0 {
@@ -52,10 +53,10 @@ func (p printer) argument(value objects.Value) {
 	shown := value
 	switch value.Kind {
 	case objects.ValueString:
-		p.printf(indent+"%s\n", p.escape(value.Name))
+		p.printf(indent+"%s\n", plain.Text(value.Name))
 		return
 	case objects.ValueTensorSpec:
-		p.printf(indent+"%s: %s\n", cmp.Or(p.escape(value.Name), "None"), value)
+		p.printf(indent+"%s: %s\n", cmp.Or(plain.Text(value.Name), "None"), value)
 		return
 	case objects.ValueTuple, objects.ValueNamedTuple:
 		shown.Kind = objects.ValueList

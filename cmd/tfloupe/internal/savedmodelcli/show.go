@@ -13,6 +13,7 @@ import (
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/objects"
+	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -23,15 +24,14 @@ type Flags struct {
 }
 
 type printer struct {
-	out    io.Writer
-	escape func(string) string
+	out io.Writer
 }
 
 func (p printer) printf(format string, args ...any) { fmt.Fprintf(p.out, format, args...) }
 
-// Show prints nothing if it fails. Each name from the model goes through escape.
-func Show(out io.Writer, model *core.Model, flags Flags, escape func(string) string) error {
-	p := printer{out, escape}
+// Show prints nothing if it fails. Unlike saved_model_cli, it escapes the control characters in a name.
+func Show(out io.Writer, model *core.Model, flags Flags) error {
+	p := printer{out}
 	switch {
 	case flags.All:
 		p.all(model)
@@ -55,9 +55,9 @@ func (p printer) tagSets(model *core.Model) {
 
 func (p printer) all(model *core.Model) {
 	for _, meta := range byTags(model) {
-		p.printf("\nMetaGraphDef with tag-set: '%s' contains the following SignatureDefs:\n", p.escape(strings.Join(meta.Tags, ", ")))
+		p.printf("\nMetaGraphDef with tag-set: '%s' contains the following SignatureDefs:\n", plain.Text(strings.Join(meta.Tags, ", ")))
 		for _, signature := range meta.Signatures {
-			p.printf("\nsignature_def['%s']:\n", p.escape(signature.Key))
+			p.printf("\nsignature_def['%s']:\n", plain.Text(signature.Key))
 			p.signature(signature, "  ")
 		}
 		p.ops(meta)
@@ -94,7 +94,7 @@ func (p printer) oneMetaGraph(model *core.Model, flags Flags) error {
 	}
 	p.printf("The given SavedModel MetaGraphDef contains SignatureDefs with the following keys:\n")
 	for _, key := range keys {
-		p.printf("SignatureDef key: \"%s\"\n", p.escape(key))
+		p.printf("SignatureDef key: \"%s\"\n", plain.Text(key))
 	}
 	return nil
 }
@@ -103,13 +103,13 @@ func (p printer) signature(signature *savedmodel.Signature, indent string) {
 	side := func(noun string, ports []savedmodel.Port) {
 		p.printf("%sThe given SavedModel SignatureDef contains the following %s(s):\n", indent, noun)
 		for _, port := range ports {
-			p.printf("%s  %ss['%s'] tensor_info:\n", indent, noun, p.escape(port.Key))
-			p.printf("%[1]s      dtype: %[2]s\n%[1]s      shape: %[3]s\n%[1]s      name: %[4]s\n", indent, port.DType.EnumName(), shapeOf(port), p.escape(port.Tensor))
+			p.printf("%s  %ss['%s'] tensor_info:\n", indent, noun, plain.Text(port.Key))
+			p.printf("%[1]s      dtype: %[2]s\n%[1]s      shape: %[3]s\n%[1]s      name: %[4]s\n", indent, port.DType.EnumName(), shapeOf(port), plain.Text(port.Tensor))
 		}
 	}
 	side("input", signature.Inputs)
 	side("output", signature.Outputs)
-	p.printf("%sMethod name is: %s\n", indent, p.escape(signature.Method))
+	p.printf("%sMethod name is: %s\n", indent, plain.Text(signature.Method))
 }
 
 func (p printer) ops(meta *savedmodel.MetaGraph) {

@@ -64,11 +64,12 @@ func TestMatchesEveryRecordedOutput(t *testing.T) {
 			}
 			var out strings.Builder
 			flags := Flags{All: slices.Contains(record.Args, "--all"), TagSet: flag("--tag_set"), SignatureDef: flag("--signature_def")}
-			if err := Show(&out, model, flags, strings.Clone); err != nil {
+			if err := Show(&out, model, flags); err != nil {
 				t.Errorf("%s %q: %v", file, record.Args, err)
 			}
 			model.Close()
-			got, want := out.String(), record.Stdout
+			// saved_model_cli lets a name break its line. Here it stays text.
+			got, want := out.String(), strings.ReplaceAll(record.Stdout, "line\nbreak", `line\nbreak`)
 			if before, _, failed := strings.Cut(want, " N/A (could not be listed"); failed { // TensorFlow could not load it
 				got, _, _ = strings.Cut(got, "\n  Function Name:")
 				want = before

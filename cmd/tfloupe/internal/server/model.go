@@ -1,18 +1,20 @@
 package server
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,52 +23,55 @@ import (
 
 const maxFiles = 200_000
 
-// A Model is what the user named on the command line: a folder, a file, or the files of a checkpoint.
+// A Model is what the user named on the command line: a folder, or the files of one model.
 type Model struct {
 	// Token must be in the address of every request for the model.
 	Token string
 
+	// FollowLinks also serves the files that symbolic links lead to, wherever those lie.
+	FollowLinks bool
+
 	root   *os.Root
-	folder string            // the name that the page shows for root, if all of it is served
-	only   map[string]string // otherwise the served files of root, and the names that the page shows
+	folder string          // the name that the page shows for root; "" for none
+	only   map[string]bool // the served files of root, each with whether the user named it; nil for all
 }
 
-// checkpointPart matches the end of the name of each of a checkpoint's files.
-var checkpointPart = regexp.MustCompile(`(\.index|\.meta|(\.data)?-\d+-of-\d+)$`)
+func openRoot(name, folder string) (*Model, error) {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, fault.From(name, err)
+	}
+	return &Model{Token: rand.Text(), root: root, folder: filepath.Base(folder)}, nil
+}
 
-// OpenModel prepares to serve a path, which may also be a checkpoint's prefix.
-// A link in the path itself is followed, since the user chose it.
-func OpenModel(name string) (*Model, error) {
+// OpenFolder prepares to serve a folder. A link in the path itself is followed, since the user chose it.
+func OpenFolder(name string) (*Model, error) {
 	absolute, err := filepath.Abs(name)
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Token: rand.Text(), only: map[string]string{}}
-	folder, base := filepath.Split(absolute)
-	info, statErr := os.Stat(absolute)
-	switch {
-	case statErr == nil && info.IsDir():
-		folder, m.folder, m.only = absolute, base, nil
-	case statErr == nil && !checkpointPart.MatchString(base):
-		target, err := filepath.EvalSymlinks(absolute)
-		if err != nil {
-			return nil, fault.From(name, err)
-		}
-		folder, m.only[filepath.Base(target)] = filepath.Dir(target), base
-	default:
-		prefix := checkpointPart.ReplaceAllString(base, "")
-		siblings, _ := os.ReadDir(folder)
-		for _, sibling := range siblings {
-			if checkpointPart.ReplaceAllString(sibling.Name(), "") == prefix {
-				m.only[sibling.Name()] = sibling.Name()
-			}
-		}
-		if len(m.only) == 0 && statErr != nil {
-			return nil, fault.From(name, statErr)
+	return openRoot(name, absolute)
+}
+
+// OpenFiles prepares to serve the files of one model, which lie in or below the folder of the one that the user named.
+// That one is followed even if it is a link.
+func OpenFiles(named string, files []string) (*Model, error) {
+	folder, err := filepath.Abs(filepath.Dir(named))
+	if err != nil {
+		return nil, err
+	}
+	m, err := openRoot(named, folder)
+	if err != nil {
+		return nil, err
+	}
+	m.only = map[string]bool{}
+	for _, file := range files {
+		if inside, err := filepath.Rel(filepath.Dir(named), file); err == nil && filepath.IsLocal(inside) {
+			m.only[filepath.ToSlash(inside)] = filepath.Clean(file) == filepath.Clean(named)
 		}
 	}
-	if m.root, err = os.OpenRoot(folder); err != nil {
-		return nil, fault.From(name, err)
+	if len(m.only) == 1 { // which then goes by its own name
+		m.folder = ""
 	}
 	return m, nil
 }
@@ -74,20 +79,29 @@ func OpenModel(name string) (*Model, error) {
 // Close releases the model's folder.
 func (m *Model) Close() error { return m.root.Close() }
 
-// stat describes a file of root if it may be served.
-func (m *Model) stat(name string) (fs.FileInfo, error) {
-	stat := m.root.Stat // which refuses a link that leaves root
-	if m.only != nil {
-		if _, ok := m.only[name]; !ok {
-			return nil, fs.ErrNotExist
-		}
-		stat = m.root.Lstat // the rest of root is outside too
+// Shown is the path under which the page knows a file of the served folder.
+func (m *Model) Shown(name string) string { return path.Join(m.folder, name) }
+
+// open opens a file of root if it may be served.
+func (m *Model) open(name string) (*os.File, fs.FileInfo, error) {
+	isNamed, isListed := m.only[name]
+	own, err := m.root.Lstat(name) // which refuses a path that leaves root
+	if err != nil || m.only != nil && !isListed {
+		return nil, nil, cmp.Or(err, fs.ErrNotExist)
 	}
-	info, err := stat(name)
-	if err == nil && !info.Mode().IsRegular() {
-		err = fs.ErrNotExist
+	stat, open := m.root.Stat, m.root.Open
+	switch isLink := own.Mode()&fs.ModeSymlink != 0; {
+	case isLink && (isNamed || m.FollowLinks):
+		name, stat, open = filepath.Join(m.root.Name(), name), os.Stat, os.Open
+	case isLink && m.only != nil: // the rest of root is outside too
+		return nil, nil, fs.ErrNotExist
 	}
-	return info, err
+	info, err := stat(name) // first, because opening a named pipe would block
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, nil, cmp.Or(err, fs.ErrNotExist)
+	}
+	file, err := open(name)
+	return file, info, err
 }
 
 // A Listed file is one entry of the listing that the page reads.
@@ -99,32 +113,48 @@ type Listed struct {
 
 // List returns the files that are served now, and the names of the links that are not followed.
 func (m *Model) List() (files []Listed, refused []string, err error) {
-	err = fs.WalkDir(m.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		shown, isNamed := m.only[name]
-		switch {
-		case name == ".":
-			return err
-		case entry.IsDir() && (err != nil || m.only != nil):
-			return fs.SkipDir
-		case entry.IsDir() || m.only != nil && !isNamed:
-			return nil
-		case len(files) == maxFiles:
-			return &fault.Error{Kind: fault.TooLarge, File: m.folder, Problem: "holds more than 200,000 files", Advice: "Name the model's own folder."}
-		case !isNamed:
-			shown = path.Join(m.folder, name)
-		}
-		if info, err := m.stat(name); err == nil {
+	var unreadable error
+	add := func(name string) {
+		file, info, err := m.open(name)
+		if err == nil {
+			_ = file.Close() // it was only opened
 			address := url.URL{Path: "./" + name, RawQuery: "version=" + version(info)}
-			files = append(files, Listed{Path: shown, URL: address.String(), Size: info.Size()})
-		} else if entry.Type()&fs.ModeSymlink != 0 {
-			refused = append(refused, shown)
+			files = append(files, Listed{Path: m.Shown(name), URL: address.String(), Size: info.Size()})
+		} else if _, notLink := m.root.Readlink(name); notLink == nil {
+			refused = append(refused, m.Shown(name))
+		} else if errors.Is(err, fs.ErrPermission) {
+			unreadable = fault.From(m.Shown(name), err)
 		}
-		return nil
-	})
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.only)) {
+		add(name)
+	}
+	if m.only == nil {
+		err = m.walk(add)
+	}
 	if err == nil && len(files) == 0 {
-		err = errors.New("there is no file to serve")
+		err = cmp.Or(unreadable, errors.New("there is no file to serve"))
 	}
 	return files, refused, err
+}
+
+func (m *Model) walk(visit func(name string)) error {
+	count := 0
+	return fs.WalkDir(m.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case name == "." && err != nil:
+			return fault.From(m.folder, err)
+		case err != nil:
+			return fs.SkipDir
+		case entry.IsDir():
+			return nil
+		case count == maxFiles:
+			return &fault.Error{Kind: fault.TooLarge, File: m.folder, Problem: "holds more than 200,000 files", Advice: "Name the model's own folder."}
+		}
+		count++
+		visit(name)
+		return nil
+	})
 }
 
 // version changes when a file is rewritten, so that the page never joins parts of two.
@@ -154,21 +184,16 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request, address string) {
 }
 
 func (m *Model) serveFile(w http.ResponseWriter, r *http.Request, name string) {
-	info, err := m.stat(name)
-	if err != nil {
-		http.NotFound(w, r)
-		return
-	}
-	if listed := r.URL.Query().Get("version"); listed != "" && listed != version(info) {
-		http.Error(w, "The file has changed.", http.StatusPreconditionFailed)
-		return
-	}
-	file, err := m.root.Open(name)
+	file, info, err := m.open(name)
 	if err != nil {
 		http.NotFound(w, r)
 		return
 	}
 	defer file.Close()
+	if listed := r.URL.Query().Get("version"); listed != "" && listed != version(info) {
+		http.Error(w, "The file has changed.", http.StatusPreconditionFailed)
+		return
+	}
 	// A model's file is never a page of this origin, whatever it holds.
 	w.Header().Set("Content-Type", "application/octet-stream")
 	http.ServeContent(w, r, "", time.Time{}, file)

@@ -95,11 +95,20 @@ func tree(t *testing.T, names ...string) string {
 	return top
 }
 
-func serving(t *testing.T, path string) (s Server, base string, listing []Listed) {
-	model, err := OpenModel(path)
+// serving serves a folder or, if some files are given, those with the first as the named one.
+func serving(t *testing.T, folder string, followLinks bool, files ...string) (s Server, base string, listing []Listed) {
+	for i := range files {
+		files[i] = filepath.Join(folder, files[i])
+	}
+	open := func() (*Model, error) { return OpenFolder(folder) }
+	if len(files) > 0 {
+		open = func() (*Model, error) { return OpenFiles(files[0], files) }
+	}
+	model, err := open()
 	if err != nil {
 		t.Fatal(err)
 	}
+	model.FollowLinks = followLinks
 	t.Cleanup(func() { _ = model.Close() })
 	s, base = Server{Site: site, Model: model}, "/model/"+model.Token+"/"
 	if err := json.Unmarshal(get(s, base).Body.Bytes(), &listing); err != nil {
@@ -111,15 +120,17 @@ func serving(t *testing.T, path string) (s Server, base string, listing []Listed
 func TestOnlyWhatPathNamesIsServed(t *testing.T) {
 	top := tree(t, "secret", "m/graph.pb", "m/v/a #?%:.index", "m/inside->graph.pb", "m/out->../secret", "m/up->..", "alias.pb->m/graph.pb",
 		"ck-1.index", "ck-1.data-00000-of-00002", "ck-1.data-00001-of-00002->secret", "ck-1.meta", "ck-10.index", "ck-1.notes")
-	checkpoint := map[string]string{"ck-1.index": "ck-1.index", "ck-1.data-00000-of-00002": "ck-1.data-00000-of-00002", "ck-1.meta": "ck-1.meta"}
+	in := filepath.Base(top) + "/"
 	for path, want := range map[string]map[string]string{
-		"m":          {"m/graph.pb": "m/graph.pb", "m/inside": "m/graph.pb", "m/v/a #?%:.index": "m/v/a #?%:.index"},
-		"m/graph.pb": {"graph.pb": "m/graph.pb"},
-		"alias.pb":   {"alias.pb": "m/graph.pb"},
-		"ck-1":       checkpoint,
-		"ck-1.index": checkpoint,
+		"m":            {"m/graph.pb": "m/graph.pb", "m/inside": "m/graph.pb", "m/v/a #?%:.index": "m/v/a #?%:.index"},
+		". m/graph.pb": {"graph.pb": "m/graph.pb"},
+		". alias.pb":   {"alias.pb": "m/graph.pb"},
+		". ck-1.index ck-1.data-00000-of-00002 ck-1.data-00001-of-00002 ../secret": {
+			in + "ck-1.index": "ck-1.index", in + "ck-1.data-00000-of-00002": "ck-1.data-00000-of-00002",
+		},
 	} {
-		s, base, listing := serving(t, filepath.Join(top, path))
+		names := strings.Fields(path)
+		s, base, listing := serving(t, filepath.Join(top, names[0]), false, names[1:]...)
 		got := map[string]string{}
 		for _, file := range listing {
 			got[file.Path] = get(s, base+strings.TrimPrefix(file.URL, "./")).Body.String()
@@ -135,9 +146,22 @@ func TestOnlyWhatPathNamesIsServed(t *testing.T) {
 	}
 }
 
+func TestFollowingLinksServesTheirFilesAndNothingElse(t *testing.T) {
+	top := tree(t, "blobs/1", "blobs/2", "snapshot/saved_model.pb->../blobs/1", "snapshot/all->../blobs")
+	s, base, listing := serving(t, filepath.Join(top, "snapshot"), true)
+	if len(listing) != 1 || get(s, base+"saved_model.pb").Body.String() != "blobs/1" {
+		t.Errorf("got %v", listing)
+	}
+	for _, outside := range []string{"all", "all/2", "../blobs/2"} {
+		if response := get(s, base+outside); response.Code != http.StatusNotFound {
+			t.Errorf("%s gave %d", outside, response.Code)
+		}
+	}
+}
+
 func TestTokenRangesAndChanges(t *testing.T) {
 	top := tree(t, "graph.pb")
-	s, base, listing := serving(t, top)
+	s, base, listing := serving(t, top, false)
 	for _, address := range []string{"/model/", "/model/graph.pb", "/model//graph.pb", "/model/WRONG/graph.pb"} {
 		for _, s := range []Server{s, {Site: site}} {
 			if response := get(s, address); response.Code != http.StatusForbidden {

@@ -3,6 +3,8 @@
 package tensorflow
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -115,6 +117,9 @@ func (f *finder) inGraph(name string, kind *sniff.Kind) *plan {
 	case "SavedModel":
 		p.Prefix = path.Join(folder, "variables/variables")
 		p.HasCheckpoint = f.hasIndex(p.Prefix) || f.isTable(p.Prefix)
+		if _, err := fs.Stat(f.FS, p.Prefix+".index"); errors.Is(err, fs.ErrPermission) {
+			f.Problems = append(f.Problems, fault.From(p.Prefix+".index", err))
+		}
 		f.noteFlatVariables(folder, p.Prefix)
 	case "MetaGraphDef":
 		p.Prefix = withoutExtension(name)

@@ -51,3 +51,29 @@ func TestTheCallingCodeSaysWhatStandsInItsWay(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestAPointerInPlaceOfAShardIsCalledOne(t *testing.T) {
+	for _, tab := range []string{"overview", "signatures", "checkpoint"} {
+		viewtest.Open(t, "trouble/generated/pointer_shard/model").Visit("#tab="+tab).Expect("main", "is a Git LFS pointer")
+	}
+}
+
+func TestWrongChecksumsDoNotRestore(t *testing.T) {
+	p := viewtest.Open(t, "trouble/generated/mixed_steps/model").Visit("#tab=compare")
+	p.Mount(query.OtherSlot, "corpus/generated/saver_steps/model")
+	p.Expect("main", "will not restore", "wrong checksums in A")
+}
+
+func TestATableIsLinkedToTheSignatureThatUsesIt(t *testing.T) {
+	p := viewtest.Open(t, "corpus/generated/assets_lookup/model")
+	all, checked := p.Scope().Meta.Objects, 0
+	for id := range all.Objects {
+		if text := p.Visit(view.Route{}.Select(query.ObjectRef(id)).String()).Text("panel"); strings.Contains(text, "Captured by") && strings.Contains(text, " table ") {
+			checked++
+			p.Expect("panel", "Signature serv")
+		}
+	}
+	if checked == 0 {
+		t.Error("the model has no table")
+	}
+}

@@ -65,3 +65,15 @@ func TestAnAddedShardJoinsOnlyTheOpenVersion(t *testing.T) {
 	pick(p, "Version", "10")
 	p.WaitText("#data-check", "Checksums match")
 }
+
+func TestTheOtherVersionsAreOfferedWhenTheNewestIsCutOff(t *testing.T) {
+	folder := copyOfVersions(t)
+	if err := os.Truncate(filepath.Join(folder, "10", "saved_model.pb"), 700); err != nil {
+		t.Fatal(err)
+	}
+	p := harness.Start(t)
+	p.Choose(folder)
+	p.WaitText("[role=alert]", "ranker/10/saved_model.pb")
+	p.Click("button", "2")
+	waitPicked(p, "2")
+}

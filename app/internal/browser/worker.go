@@ -156,7 +156,7 @@ func (w *Worker) receive(message js.Value) {
 func (w *Worker) die(reason string) {
 	problem := &fault.Error{
 		Kind: fault.Unreadable, File: "The worker that reads the model", Problem: "stopped: " + trimStop(reason),
-		Advice: "Open the model again. If that fails too, use the tfloupe command, which is not held to a browser's 4 GiB of memory.",
+		Advice: "Open the model again. If that fails too, use the tfloupe command, which is not limited to a browser's 4 GiB of memory.",
 	}
 	w.end(problem)
 	w.died(problem)

@@ -72,7 +72,7 @@ func (l *list) scale() float64 {
 
 func (l *list) scrollTo(fullTop float64) { l.element.Set("scrollTop", fullTop/l.scale()) }
 
-// reveal scrolls as little as it can to a row nearby, and centres one that is far away.
+// reveal scrolls as little as it can to a row nearby, and centers one that is far away.
 func (l *list) reveal(row int) {
 	top, rowTop := l.element.Get("scrollTop").Float()*l.scale(), float64(row)*l.rowHeight
 	above, below := top-rowTop, rowTop+l.rowHeight-top-l.viewHeight

@@ -10,7 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 )
 
-// export saves the whole picture as it is opened and lit, in the colours of the theme.
+// export saves the whole picture as it is opened and lit, in the colors of the theme.
 func (s *stage) export() {
 	p, name, failed := s.Viewer.Picture, s.FileName+"."+s.Export, s.OnFailed
 	svg := p.SVG(picture.Shot{Area: p.Extent(), Zoom: 1, Selected: picture.None, Palette: s.palette, Opaque: true})

@@ -47,7 +47,7 @@ func (p *Picture) Minimap(width, height, selected int, palette Palette) string {
 	return w.String()
 }
 
-// mapColor is the box's colour in the minimap, and its least size there.
+// mapColor is the box's color in the minimap, and its least size there.
 func (b *Box) mapColor(selected bool) (color string, least int) {
 	switch {
 	case b.Kind == Open:
@@ -67,7 +67,7 @@ func (b *Box) mapColor(selected bool) (color string, least int) {
 // A Mapping relates the picture to its minimap.
 type Mapping struct{ scaleX, scaleY, left, top float64 }
 
-// MapTo centres the picture in a minimap of the given size.
+// MapTo centers the picture in a minimap of the given size.
 func (p *Picture) MapTo(width, height int) Mapping {
 	const margin, largest, shortestSide = 6, 0.25, 0.5
 	w, h := float64(max(p.Width, 1)), float64(max(p.Height, 1))

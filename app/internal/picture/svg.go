@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A Palette gives the colour for each name in Colors.
+// A Palette gives the color for each name in Colors.
 type Palette map[string]string
 
 // Colors names what a Palette holds, as the stylesheet does.
@@ -142,7 +142,7 @@ func (w *pen) rect(r Rect, radius int, fill, stroke string) {
 	w.WriteString("/>")
 }
 
-// text writes a line that is centred on middleY. The anchor is "start", "middle" or "end".
+// text writes a line that is centered on middleY. The anchor is "start", "middle" or "end".
 func (w *pen) text(x, middleY int, anchor string, font Font, color, text string) {
 	if text == "" {
 		return

@@ -24,8 +24,8 @@ func (s *Some[T]) add(item func() T) {
 	}
 }
 
-// A Neighbour is what an edge leads to. Without a Ref it is a function's argument or result, or is missing.
-type Neighbour struct {
+// A Neighbor is what an edge leads to. Without a Ref it is a function's argument or result, or is missing.
+type Neighbor struct {
 	Ref    Ref
 	Name   string
 	Remark string
@@ -33,10 +33,10 @@ type Neighbour struct {
 
 // A PortRow is an input or output of a node or function.
 type PortRow struct {
-	Label      string
-	Type       string // dtype and shape, as far as they are known
-	Conflict   string // the stored shape, if it cannot be right
-	Neighbours Some[Neighbour]
+	Label     string
+	Type      string // dtype and shape, as far as they are known
+	Conflict  string // the stored shape, if it cannot be right
+	Neighbors Some[Neighbor]
 }
 
 // Details describes a node or a function.
@@ -46,8 +46,8 @@ type Details struct {
 	Inputs, Outputs         Some[PortRow]
 	Attrs                   Some[AttrRow]
 	Damage                  string
-	Nodes                   int             // of a function
-	Callers                 Some[Neighbour] // of a function
+	Nodes                   int            // of a function
+	Callers                 Some[Neighbor] // of a function
 }
 
 // NodeDetails describes the node that a Ref names.
@@ -101,7 +101,7 @@ var FunctionDetails = Define("function details", func(ctx context.Context, s *Sc
 		details.Inputs.add(func() PortRow {
 			row := typedRow(argument.Name, d.shapes.Source(graph.Source{Node: -1, Argument: i}))
 			for _, use := range function.ArgumentUses(i) {
-				row.Neighbours.add(func() Neighbour { return d.node(int(use.Node)) })
+				row.Neighbors.add(func() Neighbor { return d.node(int(use.Node)) })
 			}
 			return row
 		})
@@ -112,14 +112,14 @@ var FunctionDetails = Define("function details", func(ctx context.Context, s *Sc
 	return details, nil
 })
 
-func (s *Scope) callers() map[string]Some[Neighbour] {
-	callers, _ := Once(s, "callers", func() (map[string]Some[Neighbour], error) {
-		callers := map[string]Some[Neighbour]{}
+func (s *Scope) callers() map[string]Some[Neighbor] {
+	callers, _ := Once(s, "callers", func() (map[string]Some[Neighbor], error) {
+		callers := map[string]Some[Neighbor]{}
 		for body := range s.Meta.Graph.Bodies() {
 			for i := range body.Nodes {
 				for _, call := range s.Meta.Graph.Calls(&body.Nodes[i]) {
 					list, name := callers[call.Function], body.Nodes[i].Name
-					list.add(func() Neighbour { return Neighbour{NodeRef(body.FunctionName(), name), name, body.FunctionName()} })
+					list.add(func() Neighbor { return Neighbor{NodeRef(body.FunctionName(), name), name, body.FunctionName()} })
 					callers[call.Function] = list
 				}
 			}
@@ -139,9 +139,9 @@ func (s *Scope) describer(ctx context.Context, body *graph.Body) (describer, err
 	return describer{body, table}, err
 }
 
-func (d describer) node(position int) Neighbour {
+func (d describer) node(position int) Neighbor {
 	name := d.body.Nodes[position].Name
-	return Neighbour{Ref: NodeRef(d.body.FunctionName(), name), Name: name}
+	return Neighbor{Ref: NodeRef(d.body.FunctionName(), name), Name: name}
 }
 
 func typedRow(label string, fact shapes.Fact) PortRow {
@@ -160,7 +160,7 @@ func typedRow(label string, fact shapes.Fact) PortRow {
 
 func (d describer) input(label, input string) PortRow {
 	source := d.body.Resolve(input)
-	row, from := PortRow{Label: "after"}, Neighbour{Name: input, Remark: "missing"}
+	row, from := PortRow{Label: "after"}, Neighbor{Name: input, Remark: "missing"}
 	if !source.Control {
 		row = typedRow(label, d.shapes.Source(source))
 	}
@@ -173,7 +173,7 @@ func (d describer) input(label, input string) PortRow {
 			from.Name = input // the op is unknown, so only the stored spelling says which output
 		}
 	}
-	row.Neighbours.add(func() Neighbour { return from })
+	row.Neighbors.add(func() Neighbor { return from })
 	return row
 }
 
@@ -194,15 +194,15 @@ func (d describer) inputs(node *graph.Node) (rows Some[PortRow]) {
 
 func (d describer) outputs(position int) (rows Some[PortRow]) {
 	const control, unnumbered = -2, -1
-	node, users := &d.body.Nodes[position], map[int]Some[Neighbour]{}
+	node, users := &d.body.Nodes[position], map[int]Some[Neighbor]{}
 	slots := d.body.Graph().OutputSlots(node)
 	count := max(len(slots), len(node.StoredShapes()))
-	note := func(source graph.Source, user Neighbour) {
+	note := func(source graph.Source, user Neighbor) {
 		if source.Control {
 			source.Output = control
 		}
 		list := users[source.Output]
-		list.add(func() Neighbour { return user })
+		list.add(func() Neighbor { return user })
 		users[source.Output], count = list, max(count, min(source.Output, maxPorts)+1)
 	}
 	for _, use := range d.body.Uses(position) {
@@ -211,19 +211,19 @@ func (d describer) outputs(position int) (rows Some[PortRow]) {
 	if function := d.body.Function; function != nil {
 		for i, returned := range function.Returns {
 			if source := d.body.Resolve(returned); source.Node == position {
-				note(source, Neighbour{Name: function.Signature.Outputs[i].Name, Remark: "result"})
+				note(source, Neighbor{Name: function.Signature.Outputs[i].Name, Remark: "result"})
 			}
 		}
 	}
 	for i := range count {
 		rows.add(func() PortRow {
 			row := typedRow(slotLabel(slots, i), d.shapes.Output(position, i))
-			row.Neighbours = users[i]
+			row.Neighbors = users[i]
 			return row
 		})
 	}
-	for _, other := range []PortRow{{Label: "to", Neighbours: users[unnumbered]}, {Label: "before", Neighbours: users[control]}} {
-		if other.Neighbours.Total > 0 {
+	for _, other := range []PortRow{{Label: "to", Neighbors: users[unnumbered]}, {Label: "before", Neighbors: users[control]}} {
+		if other.Neighbors.Total > 0 {
 			rows.add(func() PortRow { return other })
 		}
 	}

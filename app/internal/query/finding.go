@@ -178,9 +178,10 @@ func (s *Scope) findingOf(ctx context.Context, ref Ref) *check.Finding {
 	return &report.Findings[index]
 }
 
-func (s *Scope) hasOnePlace(ctx context.Context, ref Ref) bool {
+// hasKnownPlaces reports whether firstPlace has looked at all places of a finding.
+func (s *Scope) hasKnownPlaces(ctx context.Context, ref Ref) bool {
 	f := s.findingOf(ctx, ref)
-	return f != nil && f.Count <= 1 && len(s.placesOf(f)) == 1
+	return f != nil && (f.Count <= 1 && len(s.placesOf(f)) == 1 || f.Count == len(f.Sites) && len(s.Model.MetaGraphs) == 1)
 }
 
 // firstPlace is what a finding is linked through: of its places in the chosen meta graph, the first

@@ -112,7 +112,7 @@ func (t *keyTree) isOpen(group *keyNode, params KeysParams, around string) bool 
 		return true
 	case params.Filter.Text != "":
 		return total <= fewMatches
-	case group.role == weights.SecondCopy:
+	case group.role == weights.SecondCopy || group.role == weights.Optimizer && group.depth == 0 && params.Filter.Role == "":
 		return false
 	case group.depth == 0 && len(t.root.children) <= 4: // as in a Keras 3 export, which is one long list
 		return true

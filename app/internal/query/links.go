@@ -64,7 +64,7 @@ var Links = Define("links", func(ctx context.Context, s *Scope, ref Ref) (Stops,
 	} else if !found {
 		return nil, missing(s, ref)
 	}
-	if selected.Kind == KindFinding && l.stops[stopSignature].Ref.IsZero() && !l.hasOnePlace(ctx, selected) {
+	if selected.Kind == KindFinding && l.stops[stopSignature].Ref.IsZero() && !l.hasKnownPlaces(ctx, selected) {
 		l.stops[stopSignature].Text = blankStops(s, table)[stopSignature].Text // what holds for one place may not for the others
 	}
 	if here := slices.IndexFunc(l.stops, func(stop Stop) bool { return stop.Ref == selected }); here >= 0 {
@@ -182,7 +182,7 @@ func (l *linker) fromNode(ref Ref) bool {
 	l.nameSignatureOf(ref)
 	if weight, _ := l.weightOf(ref); weight != nil && weight.IsConstant {
 		count, _ := weight.Shape.Elements()
-		l.stops[stopValues].Ref, l.stops[stopValues].Tab, l.stops[stopValues].Text = ref, "nodes", plain.Count(count, "value")
+		l.stops[stopValues].Ref, l.stops[stopValues].Tab, l.stops[stopValues].Text = ref, l.constantsTab(), plain.Count(count, "value")
 		l.nameObject(l.objectWhere(func(object *objects.Object) bool { return ref.In == "" && object.Node == node.Name }))
 	}
 	if variable := l.table.ByNode(ref.Name); variable != nil && ref.In == "" {
@@ -212,13 +212,21 @@ func (l *linker) taken(ref Ref) {
 		return
 	}
 	if values := &l.stops[stopValues]; len(constants) > 0 && values.Ref.IsZero() {
-		values.Ref, values.Tab, values.Text = constants[0].Ref, "nodes", plain.Count(constants[0].values, "value")
+		values.Ref, values.Tab, values.Text = constants[0].Ref, l.constantsTab(), plain.Count(constants[0].values, "value")
 		if len(constants) > 1 {
 			values.Text, values.IsMany = plain.Count(len(constants), "constant"), true
 		}
 	}
 	l.without("None found", stopVariable, stopObject, stopKey)
 	l.without("No weights found", stopValues)
+}
+
+// constantsTab is the tab that shows the values of a constant.
+func (l *linker) constantsTab() string {
+	if l.Model.Store == nil {
+		return "checkpoint"
+	}
+	return "nodes"
 }
 
 // variablesInUse is for a node or function, which a signature does not run just because it reads the same variable.
@@ -344,7 +352,7 @@ func (l *linker) variables(variables []*link.Variable) {
 	} else if first.Key != "" && l.Model.Checkpoint != nil {
 		l.stops[stopKey].Text = "Its key is not in the checkpoint"
 	} else if first.Key == "" {
-		l.without("It is restored from no key", stopKey)
+		l.without("No key restores it", stopKey)
 	}
 	l.without("None are stored for it", stopValues)
 	if len(variables) == 1 {

@@ -114,7 +114,7 @@ func shortFloat(number float64) string {
 	return strconv.FormatFloat(number, 'e', 2, 64)
 }
 
-// A Heat is a Piece as levels of colour.
+// A Heat is a Piece as levels of color.
 type Heat struct {
 	Piece
 	Limit  float64 // the largest finite magnitude

@@ -89,14 +89,22 @@ func (p *Page) arriveAt(last *query.Summary, isCompletion bool) {
 		p.Replace(p.route)
 	case last != nil && last.Path != model.Path && slices.Contains(last.Alternatives, model.Path):
 		p.link = nil
-		p.Go(Route{"tab": p.route["tab"]})
+		p.Go(p.bareRoute())
 	default:
 		// After a reload, another model is no surprise, unless the link names a place or a version.
 		if last != nil || link.With("tab", "", modelKey, "").String() == "#" && len(model.Alternatives) == 0 {
 			p.link = nil
 		}
-		p.Replace(Route{"tab": p.route["tab"]})
+		p.Replace(p.bareRoute())
 	}
+}
+
+// bareRoute keeps only the tab, if the model has anything for it.
+func (p *Page) bareRoute() Route {
+	if tab := findTab(p.route["tab"]); tab != nil && (tab.Applies == nil || tab.Applies(p)) {
+		return Route{"tab": tab.ID}
+	}
+	return Route{}
 }
 
 // linkBanner says which model the address was for, while that is not the one on screen.

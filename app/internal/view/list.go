@@ -198,7 +198,7 @@ func (v listView) rowID(position int) string { return v.ID + "-" + strconv.Itoa(
 func (v listView) renderHead(column Column) g.Node {
 	head := g.Group{h.Role("columnheader"), h.Class(column.Class)}
 	if column.SortBy == "" || v.Order == nil {
-		return h.Div(head, g.Text(column.Title))
+		return h.Div(head, h.Span(h.Class("stop-text"), h.Title(column.Title), g.Text(column.Title)))
 	}
 	var arrow g.Node
 	first := query.Order{By: column.SortBy, Descending: column.LargestFirst}

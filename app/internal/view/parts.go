@@ -120,7 +120,7 @@ func Bar(share float64) g.Node {
 	return h.Span(h.Class("bar"), Style(fmt.Sprintf("width:%.1f%%", 100*share)))
 }
 
-// OpMark is the coloured mark of an op's category.
+// OpMark is the colored mark of an op's category.
 func OpMark(category ops.Category) g.Node { return h.Span(h.Class("op-mark op-" + category.String())) }
 
 // Empty says why a tab has nothing to show, and what to do.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
 
@@ -108,8 +109,23 @@ func (s *search) behind(v value, depth int) []Taken {
 	return s.known[v]
 }
 
-func (s *search) passedFor(argument value, depth int) (found []Taken) {
-	g := argument.body.Graph()
+// capturedConstant finds the constant that Python passes for an argument, even if no node calls the function.
+func (t *Table) capturedConstant(argument value) []Taken {
+	function := argument.body.Function
+	if t.Objects == nil || t.Objects.Traces[function.Name] == nil {
+		return nil
+	}
+	captures := t.Objects.Traces[function.Name].Captures
+	if at := argument.output - len(function.Signature.Inputs) + len(captures); at >= 0 && at < len(captures) {
+		if object := t.Objects.Object(captures[at]); object != nil && object.Kind == objects.KindConstant {
+			return []Taken{{Constant: Place{Node: object.Node}}}
+		}
+	}
+	return nil
+}
+
+func (s *search) passedFor(argument value, depth int) []Taken {
+	g, found := argument.body.Graph(), s.capturedConstant(argument)
 	for _, caller := range s.callers()[argument.body.Function] {
 		node, offset := caller.at.Node(), argument.output-caller.Argument
 		changes := g.Role(node.Op) == graph.Loop && !inline.IsInvariant(g.FunctionNamed(node.Attr("body").Func().Name), offset)

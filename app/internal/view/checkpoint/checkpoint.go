@@ -3,6 +3,7 @@ package checkpoint
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/view/datacheck"
 	"github.com/tfloupe/tfloupe/app/internal/view/values"
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
@@ -89,7 +91,12 @@ func whereWeightsAre(p *view.Page, sizes query.Sizes) string {
 
 func notice(p *view.Page, sizes query.Sizes) g.Node {
 	var text string
+	pointer := slices.IndexFunc(p.Model.Problems, func(problem *fault.Error) bool {
+		return problem.Kind == fault.LFSPointer && slices.Contains(p.Model.MissingShards, path.Base(problem.File))
+	})
 	switch missing := p.Model.MissingShards; {
+	case pointer >= 0:
+		text = p.Model.Problems[pointer].Error()
 	case !p.Model.HasKeys:
 		text = "There is no checkpoint, so these are the graph’s constants. " + whereWeightsAre(p, sizes)
 	case len(missing) == 1:

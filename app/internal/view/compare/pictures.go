@@ -96,7 +96,7 @@ func caption(m *query.ChangeMap, shape tensor.Shape, cell int) string {
 		if m.CellRows*m.CellColumns > 1 {
 			text += " A cell holds " + plain.Number(m.CellRows) + " × " + plain.Number(m.CellColumns) + " values."
 		}
-		return text + " Press a cell for its figures."
+		return text + " Click a cell to see its numbers."
 	}
 	span := func(noun string, index int, each, all int64) string {
 		first := int64(index) * each

@@ -80,7 +80,7 @@ func functionSections(p *view.Page) g.Node {
 	}
 	callers := details.Value.Callers
 	return g.Group{
-		view.Section("Called by", view.Muted(plain.Count(callers.Total, "node")), g.Map(callers.Items, func(caller query.Neighbour) g.Node {
+		view.Section("Called by", view.Muted(plain.Count(callers.Total, "node")), g.Map(callers.Items, func(caller query.Neighbor) g.Node {
 			return h.Div(p.Link(caller.Ref, caller.Name), h.Div(h.Class("muted"), view.Name("in "+cmp.Or(caller.Remark, "the top level"))))
 		}), view.More(callers.Total, len(callers.Items), "node")),
 		ports(p, "Arguments", details.Value.Inputs), ports(p, "Results", details.Value.Outputs),
@@ -93,13 +93,13 @@ func ports(p *view.Page, title string, rows query.Some[query.PortRow]) g.Node {
 	}
 	return view.Section(title, nil, h.Class("node-ports"), view.Facts(g.Map(rows.Items, func(row query.PortRow) g.Node {
 		return view.Fact(row.Label,
-			g.Map(row.Neighbours.Items, func(to query.Neighbour) g.Node {
+			g.Map(row.Neighbors.Items, func(to query.Neighbor) g.Node {
 				if to.Ref.IsZero() {
 					return h.Div(view.Mono(to.Name), g.Text(" "), view.Tag(to.Remark))
 				}
 				return p.Link(to.Ref, to.Name)
 			}),
-			view.More(row.Neighbours.Total, len(row.Neighbours.Items), "node"),
+			view.More(row.Neighbors.Total, len(row.Neighbors.Items), "node"),
 			g.If(row.Type != "", h.Div(h.Class("muted"), view.Mono(row.Type))),
 			g.If(row.Conflict != "", h.P(h.Class("note"), view.Icon("error"), h.Span(g.Text("The file stores "), view.Mono(row.Conflict), g.Text(", which cannot be right.")))))
 	})), view.More(rows.Total, len(rows.Items), "row"))

@@ -87,7 +87,7 @@ func trace(p *view.Page, title string, facts query.TraceFacts) g.Node {
 	}
 	return view.Section(title, nil, h.Class("trace"), linkList(p, "function", query.Some[query.ObjectLink]{Items: []query.ObjectLink{facts.Function}, Total: 1}),
 		part("Tensor arguments", facts.Tensors.Total, settings(facts.Tensors)),
-		part("Baked in: a call must pass these very values", facts.Baked.Total, settings(facts.Baked)),
+		part("Fixed when it was traced: a call must pass exactly these values", facts.Baked.Total, settings(facts.Baked)),
 		part(strings.TrimSuffix("Result: "+facts.ResultType, ": "), facts.Results.Total, settings(facts.Results)),
 		part("Captures "+plain.Count(facts.Captures.Total, "object"), facts.Captures.Total, linkList(p, "object", facts.Captures)))
 }

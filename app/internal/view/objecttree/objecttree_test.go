@@ -34,7 +34,7 @@ func TestObjectsOfEveryKind(t *testing.T) {
 		{corpus + "tf28_module/model", "embed", "object 11 constant int64 [] = 0", "Tensor arguments word string [-1]"},
 		{corpus + "tf28_keras_trained/model", "__call__", "layer_with_weights-0 Dense hidden", "Captures 4 objects layer_with_weights-0.kernel [4, 8]"},
 		{corpus + "outputs_dict/model", "serving_default", "serving_default concrete function (x: float32 [", "Result: dict ['"},
-		{trouble + "python_traces/model", "scale", "scale function (x, training), 2 traces", "a call must pass these very values x -1.0 training False"},
+		{trouble + "python_traces/model", "scale", "scale function (x, training), 2 traces", "a call must pass exactly these values x -1.0 training False"},
 		{trouble + "untraced/model", "apply", "apply function", "it has no trace"},
 	}
 	for _, test := range tests {

@@ -73,7 +73,7 @@ var namings = map[call.Naming]string{
 }
 
 var internalJobs = map[string]string{
-	savedmodel.InitSignatureKey:  "Loaders run this node once, after they have restored the variables.",
+	savedmodel.InitSignatureKey:  "A loader runs this node once, after it has restored the variables.",
 	savedmodel.TrainSignatureKey: "It names the node that takes one step of training.",
 }
 

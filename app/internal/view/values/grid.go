@@ -76,7 +76,7 @@ func (v *viewer) layOut(p *view.Page) *grid {
 	size := v.size()
 	gr.visible = point{min(fit.row, size.row), min(fit.column, size.column)}
 	if v.reveal {
-		gr.centre(v.cellAt(v.cursor))
+		gr.center(v.cellAt(v.cursor))
 		v.reveal = v.room == Room{}
 	}
 	gr.scrollTo(v.corner)
@@ -105,7 +105,7 @@ func (gr *grid) scrollTo(corner point) {
 	gr.corner = point{max(0, min(corner.row, last.row)), max(0, min(corner.column, last.column))}
 }
 
-func (gr *grid) centre(cell point) {
+func (gr *grid) center(cell point) {
 	gr.scrollTo(point{cell.row - gr.visible.row/2, cell.column - gr.visible.column/2})
 }
 

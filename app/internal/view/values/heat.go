@@ -65,7 +65,7 @@ func (v *viewer) heatMap(p *view.Page, gr *grid) (legend, heatMap g.Node) {
 	}
 	onPoint := func(x, y float64) {
 		v.cursor = point{min(int64(y*float64(all.row)), all.row-1), min(int64(x*float64(all.column)), all.column-1)}
-		gr.centre(v.cellAt(v.cursor))
+		gr.center(v.cellAt(v.cursor))
 		p.Refresh()
 	}
 	description := "Heat map; drag the frame to move"

@@ -31,10 +31,10 @@ func (v *viewer) followJump(p *view.Page) {
 
 // RouteTo leads to a tab that shows the values of a key or a constant.
 func RouteTo(p *view.Page, ref query.Ref) view.Route {
-	if ref.Kind == query.KindNode {
+	if ref.Kind == query.KindNode && p.Model.HasKeys {
 		return p.Route().Tab("nodes").Select(ref)
 	}
-	return p.To(ref)
+	return p.Route().Tab("checkpoint").Select(ref)
 }
 
 // position is that of the cursor in the whole tensor.

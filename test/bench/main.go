@@ -13,7 +13,7 @@ import (
 	"github.com/tfloupe/tfloupe/test/harness"
 )
 
-// generators write the default models, which take about 1.7 GB.
+// generators write the default models, which take about 4 GB.
 var generators = map[string]func(folder string) error{
 	"nodes_10k":    func(folder string) error { return writeTowers(folder, 10_000, false) },
 	"nodes_100k":   func(folder string) error { return writeTowers(folder, 100_000, false) },
@@ -23,6 +23,8 @@ var generators = map[string]func(folder string) error{
 	"keys_100k":    func(folder string) error { return writeCheckpoint(folder, 100_000, 4) },
 	"weights_1gb":  func(folder string) error { return writeCheckpoint(folder, 16, 4096) },
 	"frozen_500mb": writeFrozen,
+	"hdf5_200mb":   func(folder string) error { return writeKerasWeights(folder, 200, 512) },
+	"hdf5_2gb":     func(folder string) error { return writeKerasWeights(folder, 200, 1640) },
 }
 
 func main() {

@@ -42,10 +42,7 @@ func measure(t harness.T, address, model string, isEarly bool) figures {
 		p.Run("stopwatch.longestTask = 0")
 	}
 
-	tab := "Graph"
-	if graphs, _ := filepath.Glob(filepath.Join(model, "*.pb")); len(graphs) == 0 || strings.HasPrefix(filepath.Base(model), "keys") {
-		tab = "Checkpoint"
-	}
+	tab := mainTab(model)
 	p.Run("void (window.timing = stopwatch.opening(%s))", tab)
 	p.Choose(model)
 	times := harness.Eval[[2]float64](p, "timing")
@@ -77,6 +74,21 @@ func measure(t harness.T, address, model string, isEarly bool) figures {
 		result[bareRate] = 1000 * dataMB / harness.Eval[float64](p, "stopwatch.bareRead()")
 	}
 	return result
+}
+
+// mainTab is the one that shows the graph, or else the tensors.
+func mainTab(model string) string {
+	has := func(pattern string) bool {
+		matches, _ := filepath.Glob(filepath.Join(model, pattern)) // the patterns are well formed
+		return len(matches) > 0
+	}
+	switch {
+	case has("*.weights.h5"):
+		return "Weights"
+	case (has("*.pb") || has("*.keras") || has("*.h5")) && !strings.HasPrefix(filepath.Base(model), "keys"):
+		return "Graph"
+	}
+	return "Checkpoint"
 }
 
 // reopen gives the page's memory after each of twenty openings of a model, without the browser's garbage.

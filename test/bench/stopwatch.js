@@ -36,7 +36,7 @@ window.stopwatch = {
 
   /**
    * Times the next model, turning to a tab as soon as there is one.
-   * @param {"Graph" | "Checkpoint"} name
+   * @param {"Graph" | "Checkpoint" | "Weights"} name
    * @returns {Promise<number[]>} the time to the first view, and to that tab's content
    */
   async opening(name) {

@@ -34,7 +34,7 @@ func spellAttr(attr graph.Attr, isSpelled bool) AttrRow {
 	switch kind {
 	case graph.AttrString:
 		if row.Text = spellItems(attr.Texts(), quote); isSpelled {
-			row.Text = spellItems(attr.Texts(), func(text string) string { return text })
+			row.Text = spellItems(attr.Texts(), shorten)
 		}
 	case graph.AttrInt:
 		row.Text = spellItems(attr.Ints(), func(n int64) string { return strconv.FormatInt(n, 10) })
@@ -77,6 +77,15 @@ func spellItems[T any](items []T, spell func(T) string) string {
 		spelled = append(spelled, "… "+plain.Number(len(items)-maxListItems)+" more")
 	}
 	return strings.Join(spelled, ", ")
+}
+
+// shorten keeps what is spelled already, unless it is as long as a vocabulary.
+func shorten(text string) string {
+	const maxBytes = 20_000
+	if len(text) > maxBytes {
+		return strings.ToValidUTF8(text[:maxBytes], "") + "… (" + plain.Count(len(text), "byte") + ")"
+	}
+	return text
 }
 
 func quote(text string) string {

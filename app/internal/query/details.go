@@ -12,14 +12,19 @@ import (
 // maxPorts bounds each list in the details; a saver has an input for every variable.
 const maxPorts = 40
 
+// maxAttrs leaves room for the whole config of any real layer.
+const maxAttrs = 500
+
 // Some is the start of a list.
 type Some[T any] struct {
 	Items []T
 	Total int
 }
 
-func (s *Some[T]) add(item func() T) {
-	if s.Total++; len(s.Items) < maxPorts {
+func (s *Some[T]) add(item func() T) { s.addUpTo(maxPorts, item) }
+
+func (s *Some[T]) addUpTo(limit int, item func() T) {
+	if s.Total++; len(s.Items) < limit {
 		s.Items = append(s.Items, item())
 	}
 }
@@ -79,7 +84,7 @@ var NodeDetails = Define("node details", func(ctx context.Context, s *Scope, ref
 	for wanted := range 3 {
 		for _, attr := range attrs {
 			if rank(attr) == wanted && (!g.IsBuilt || wanted < 2) {
-				details.Attrs.add(func() AttrRow { return spellAttr(attr, g.IsBuilt) })
+				details.Attrs.addUpTo(maxAttrs, func() AttrRow { return spellAttr(attr, g.IsBuilt) })
 			}
 		}
 	}
@@ -187,6 +192,10 @@ func slotLabel(slots []graph.Slot, position int) string {
 func (d describer) inputs(node *graph.Node) (rows Some[PortRow]) {
 	slots := d.body.Graph().InputSlots(node)
 	for i, input := range node.Inputs {
+		// In a built graph a weight is no node of the file, and the Weights section has it.
+		if g, from := d.body.Graph(), d.body.Resolve(input).Node; g.IsBuilt && from >= 0 && g.Role(d.body.Nodes[from].Op) == graph.Variable {
+			continue
+		}
 		rows.add(func() PortRow { return d.input(slotLabel(slots, i), input) })
 	}
 	return rows

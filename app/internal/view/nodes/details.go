@@ -66,7 +66,8 @@ func nodeSections(p *view.Page) g.Node {
 	}
 	return g.Group{
 		ports(p, "Inputs", node.Inputs), ports(p, "Outputs", node.Outputs), attributes(p, node),
-		h.Section(view.Facts(view.Fact("Function", function), view.Fact("Device", device))),
+		g.If(p.Model.Format.IsTensorFlow() || ref.In != "",
+			h.Section(view.Facts(view.Fact("Function", function), g.If(p.Model.Format.IsTensorFlow(), view.Fact("Device", device))))),
 	}
 }
 

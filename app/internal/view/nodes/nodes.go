@@ -78,13 +78,18 @@ func render(p *view.Page) g.Node {
 			{Title: "Stored shape", SortBy: "shape", Class: "wide-only", Fit: "shape"}, {Title: "Device", SortBy: "device", Class: "wide-only muted"},
 		},
 	}
+	isPlain := !p.Model.Format.IsTensorFlow() && p.Meta().Functions == 0
+	if isPlain {
+		list.Columns = []view.Column{list.Columns[0], list.Columns[1], {Title: "Shape", SortBy: "shape", Class: "wide-only plain-shape", Fit: "shape"}}
+	}
 	return g.Group{
 		toolbar(p, s, filter, view.Pending(p, rows)),
 		view.RenderList(p, list, rows.Value, rows.Fresh, func(node query.NodeRow) view.Row {
-			return view.Row{Ref: node.Ref, Cells: []g.Node{
-				view.Found(node.Ref.Name, filter.Text), g.Group{view.OpMark(node.Category), view.Found(node.Op, filter.Text)},
-				view.Name(node.Ref.In), view.Exact(node.Shapes), view.Found(node.Device, filter.Text),
-			}}
+			cells := []g.Node{view.Found(node.Ref.Name, filter.Text), g.Group{view.OpMark(node.Category), view.Found(node.Op, filter.Text)}}
+			if isPlain {
+				return view.Row{Ref: node.Ref, Cells: append(cells, view.Exact(node.Shapes))}
+			}
+			return view.Row{Ref: node.Ref, Cells: append(cells, view.Name(node.Ref.In), view.Exact(node.Shapes), view.Found(node.Device, filter.Text))}
 		}),
 		g.Iff(p.Selection().Kind == query.KindNode, func() g.Node { return values.Area(p) }),
 	}

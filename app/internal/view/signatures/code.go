@@ -66,7 +66,11 @@ func callingCode(p *view.Page, s *state, control g.Node) g.Node {
 	} else if result.Ready {
 		body = listing(p, program)
 	}
-	return view.Section("Calling code", view.Muted("with example values; unknown sizes are 1"), h.Div(h.Class("code"),
+	about := "with example values"
+	if p.Model.Format.IsTensorFlow() {
+		about += "; unknown sizes are 1"
+	}
+	return view.Section("Calling code", view.Muted(about), h.Div(h.Class("code"),
 		h.Div(h.Class("code-tools"), picker, view.Spacer(), control, g.If(languages[kind].loadsPath, path), actions), p.Parts(view.CodeNotes), body))
 }
 

@@ -24,6 +24,9 @@ var portColumns = []view.Column{
 	{Title: "Index", Class: "wide-only"}, dtypeColumn, shapeColumn,
 }
 
+// plainPortColumns are for a format that has only one way to name a tensor.
+var plainPortColumns = []view.Column{{Title: "Side", Class: "side muted"}, {Title: "Key", Class: "key"}, {Title: "Tensor name", Class: "tensor"}, dtypeColumn, shapeColumn}
+
 var sides = map[query.Kind]string{query.KindInput: "in", query.KindOutput: "out"}
 
 func ports(p *view.Page, s *state, facts query.SignatureFacts) g.Node {
@@ -39,12 +42,16 @@ func ports(p *view.Page, s *state, facts query.SignatureFacts) g.Node {
 		beside = g.Group{view.Muted(count), view.Spacer(), p.Filter("Filter keys and tensors", &s.typed, portsID)}
 	}
 	list := view.List{ID: portsID, Label: "Inputs and outputs", Columns: portColumns, Nothing: "No input or output matches.", Enter: showInGraph(p)}
+	class, notes := "ports", portNotes(facts)
+	if !p.Model.Format.IsTensorFlow() {
+		list.Columns, class, notes = plainPortColumns, "plain-ports", nil
+	}
 	if facts.Rows == 0 {
 		list.Nothing = "It has no inputs and no outputs."
 	}
 	return view.Section("Inputs and outputs", beside,
-		table(p, "ports", list, rows.Value, rows.Fresh, func(row query.SignatureRow) view.Row { return portRow(p, row, s.typed) }),
-		portNotes(facts))
+		table(p, class, list, rows.Value, rows.Fresh, func(row query.SignatureRow) view.Row { return portRow(p, row, s.typed) }),
+		notes)
 }
 
 func portRow(p *view.Page, row query.SignatureRow, typed string) view.Row {
@@ -60,10 +67,11 @@ func portRow(p *view.Page, row query.SignatureRow, typed string) view.Row {
 	if row.Misordered {
 		index = append(index, h.Span(h.Role("img"), h.Aria("label", "not its position"), h.Title("Not its position"), view.Icon("warning")))
 	}
-	return view.Row{Ref: row.Ref, Cells: []g.Node{
-		g.Text(side), key, copyable(p, "the tensor name", row.Tensor, typed), copyable(p, "the op name", row.Op, ""),
-		index, view.Exact(row.DType), view.Exact(row.Shape),
-	}}
+	cells := []g.Node{g.Text(side), key, copyable(p, "the tensor name", row.Tensor, typed)}
+	if p.Model.Format.IsTensorFlow() {
+		cells = append(cells, copyable(p, "the op name", row.Op, ""), index)
+	}
+	return view.Row{Ref: row.Ref, Cells: append(cells, view.Exact(row.DType), view.Exact(row.Shape))}
 }
 
 var namings = map[call.Naming]string{

@@ -59,8 +59,8 @@ func RunFor(ctx context.Context, model *core.Model, target Target) (*Report, err
 type Checker struct {
 	model    *core.Model
 	findings []Finding // that depend on neither the target nor the data
-	usage    usage
-	fits     []Fit
+	surveyed
+	fits []Fit
 
 	weights      *weights.List
 	ownSweep     func() *sweep.Sweep // over all of them

@@ -2,6 +2,8 @@ package check
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
@@ -11,11 +13,20 @@ import (
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
+// surveyed is what a Checker keeps of its survey.
+type surveyed struct {
+	usage             usage
+	tooNewXLA         tally
+	signaturesRun     int // that were checked for whether they run
+	unregisteredTypes func() []string
+}
+
 // A survey visits every node of every meta graph once.
 type survey struct {
 	*Checker
 	faults             faultGroups
 	devices, platforms map[string]*tally
+	neededCallbacks    map[string]bool    // by op
 	hazards            map[string]*hazard // by op
 	outside            map[string]*tally  // the files of tables, by path
 }
@@ -26,13 +37,15 @@ type program struct {
 	index        int
 	callers      map[string][]graph.NodeAt // by function
 	suspects     []graph.NodeAt            // whose ops have effects
+	callbacks    []graph.NodeAt            // into Python
 	tableFillers []graph.NodeAt            // that fill a table from a dataset
 }
 
 func (c *Checker) checkGraphs(ctx context.Context) error {
 	c.usage = usage{}
+	c.unregisteredTypes = sync.OnceValue(func() []string { return findUnregisteredTypes(c.model.Main().Objects) })
 	s := survey{
-		Checker: c, devices: map[string]*tally{}, platforms: map[string]*tally{}, faults: faultGroups{},
+		Checker: c, devices: map[string]*tally{}, platforms: map[string]*tally{}, faults: faultGroups{}, neededCallbacks: map[string]bool{},
 		hazards: map[string]*hazard{}, outside: map[string]*tally{},
 	}
 	for index, metaGraph := range c.model.MetaGraphs {
@@ -52,6 +65,9 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 		}
 		s.faults.add(index, faults...)
 		s.visitSignatures(p)
+		if err := s.checkRunning(ctx, p); err != nil {
+			return err
+		}
 		if err := s.audit(ctx, p); err != nil {
 			return err
 		}
@@ -59,6 +75,8 @@ func (c *Checker) checkGraphs(ctx context.Context) error {
 	s.addFaults(s.faults)
 	s.reportDevices()
 	s.reportOps()
+	s.reportCallbacks()
+	s.reportUnfrozen()
 	s.reportHazards()
 	return c.checkProtobuf(ctx)
 }
@@ -85,7 +103,13 @@ func (s *survey) visit(p *program, ref graph.NodeAt) {
 	if node.Op == "Const" || node.Op == "HostConst" {
 		s.checkConstant(node, site)
 	}
+	if slices.Contains(pythonCallbacks, node.Op) {
+		p.callbacks = append(p.callbacks, ref)
+	}
 	if node.Op == "XlaCallModule" {
+		if node.Attr("version").Int() > newestXLAVersion {
+			s.tooNewXLA.add(site)
+		}
 		for _, platform := range node.Attr("platforms").Texts() {
 			entry(s.platforms, platform).add(site)
 		}

@@ -8,14 +8,13 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/tfrules/imports"
-	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
 
-var (
-	firstLenient, _    = ops.ParseRelease("2.6") // the oldest that was seen to ignore an unknown attribute; 2.4 refuses it
-	firstWithKeras3, _ = ops.ParseRelease("2.16")
-)
+var firstLenient, _ = ops.ParseRelease("2.6") // the oldest that was seen to ignore an unknown attribute; 2.4 refuses it
+
+// newestXLAVersion is the highest version of XlaCallModule that any known release runs.
+const newestXLAVersion = 9
 
 // A Fit counts the findings that a release would add as the target.
 type Fit struct {
@@ -33,13 +32,13 @@ func (c *Checker) fitReleases() (fits []Fit) {
 		return nil
 	}
 	for _, release := range ops.Releases() {
-		r := Report{Findings: c.targetFindings(release)}
+		r := Report{Findings: c.findingsFor(release)}
 		fits = append(fits, Fit{release, r.Count(Error), r.Count(Warning)})
 	}
 	return fits
 }
 
-// A trial sets a model's ops against one release.
+// A trial compares a model's ops with those of one release.
 type trial struct {
 	target   ops.Release
 	name     string // "TensorFlow 2.8"
@@ -48,8 +47,12 @@ type trial struct {
 
 func (c *Checker) targetFindings(target ops.Release) []Finding {
 	if target == 0 {
-		return nil
+		return c.refusedByAll()
 	}
+	return c.findingsFor(target)
+}
+
+func (c *Checker) findingsFor(target ops.Release) []Finding {
 	t := trial{target: target, name: "TensorFlow " + target.String()}
 	for op, used := range c.usage {
 		t.tryOp(op, used)
@@ -60,18 +63,11 @@ func (c *Checker) targetFindings(target ops.Release) []Finding {
 				"Load it with the release that wrote it.", &tally{})
 		}
 	}
-	return t.findings
-}
-
-// loaderFindings are those that concern the target's Python, not its ops.
-func (c *Checker) loaderFindings(target ops.Release) []Finding {
-	hasSlots := func(object objects.Object) bool { return object.Class == "optimizer" && len(object.Slots) > 0 }
-	if main := c.model.Main(); target < firstWithKeras3 || main == nil || main.Objects == nil || !slices.ContainsFunc(main.Objects.Objects, hasSlots) {
-		return nil
+	if releases := ops.Releases(); c.tooNewXLA.count > 0 && target <= releases[len(releases)-1] && target.Lookup("XlaCallModule") != nil {
+		t.add(AttrRefusedInTarget, "XlaCallModule.version", fmt.Sprintf("The module has a version above %d, which %s does not run.", newestXLAVersion, t.name),
+			"Load it with a newer release, or export again with JAX_SERIALIZATION_VERSION=9 (in newer JAX, JAX_EXPORT_CALLING_CONVENTION_VERSION=9).", &c.tooNewXLA)
 	}
-	return []Finding{newFinding(KerasMissingInTarget, "",
-		"The model holds a Keras 2 optimizer, on which tf.saved_model.load in TensorFlow "+target.String()+" fails with \"no attribute 'add_slot'\".",
-		"Load with 2.15 or older, or export again with include_optimizer=False.")}
+	return t.findings
 }
 
 func (t *trial) add(code Code, subject, problem, advice string, nodes *tally) {

@@ -88,15 +88,9 @@ func isDefault(attr graph.Attr, def *ops.AttrDef) bool {
 	return err == nil && bytes.Equal(stored, def.Default)
 }
 
-var pythonCallbacks = []string{"PyFunc", "PyFuncStateless", "EagerPyFunc"}
-
 func (c *Checker) reportOps() {
 	for op, used := range c.usage {
-		switch {
-		case slices.Contains(pythonCallbacks, op):
-			c.add(newFinding(PythonCallback, op, "Calls a Python function that was not saved, so it fails in any other process.",
-				"Write that step with TensorFlow ops, and export again.").at(&used.tally))
-		case ops.Lookup(op) == nil:
+		if ops.Lookup(op) == nil {
 			problem, advice := describeUnknown(op, used.producer)
 			c.add(newFinding(UnknownOp, op, problem, advice).at(&used.tally))
 		}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules/runs"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
@@ -22,14 +23,8 @@ func saving(m *savedmodel.MetaGraph) (save, restore graph.Run) {
 
 // initializing gives what some loader runs besides the restore op.
 func initializing(m *savedmodel.MetaGraph) (run graph.Run) {
-	if signature := m.Signature(savedmodel.InitSignatureKey); signature != nil {
-		run.Fetches = signature.Run().Fetches
-	}
-	// Without an init op, tf.saved_model.load runs the initializers of the tables.
-	for _, collection := range []string{"saved_model_main_op", "legacy_init_op", "serving_init_op", "table_initializer"} {
-		if len(run.Fetches) == 0 {
-			run.Fetches, _ = m.CollectedNodes(collection) // the loader refuses a damaged collection, and runs nothing
-		}
+	if run.Fetches = runs.InitOp(m); len(run.Fetches) == 0 {
+		run.Fetches, _ = m.CollectedNodes("table_initializer") // tf.saved_model.load runs these; a damaged collection, nothing
 	}
 	if m.Objects == nil {
 		return run

@@ -20,7 +20,8 @@ func Open(fsys fs.FS, name string) (*Model, error) {
 // Open is like the package's Open, but reports progress to ctx and stops when it is cancelled.
 func (o Opener) Open(ctx context.Context, fsys fs.FS, name string) (*Model, error) {
 	source := o.newSource(ctx, fsys)
-	c, err := find.Open(ctx, source, path.Clean(name))
+	source.Asked = path.Clean(name)
+	c, err := find.Open(ctx, source, source.Asked)
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		_ = source.Close()
 		return nil, err

@@ -42,7 +42,7 @@ func (k *checkCommand) Run(c *console) (err error) {
 	if k.JSON {
 		err = c.printJSON(report)
 	} else {
-		printHealth(c, report)
+		printHealth(c, report.Brief())
 	}
 	if err == nil && report.Count(check.Error) > 0 {
 		return errFound
@@ -88,6 +88,9 @@ func printFinding(c *console, finding check.Finding) {
 		heading += ": " + c.paint(bold, finding.Title())
 	}
 	c.printf("\n%s\n  %s\n", heading, plain.Text(finding.Message))
+	if finding.IsSecondCopy {
+		return
+	}
 	if finding.Code == check.LambdaLayer && len(finding.Evidence) > 0 {
 		c.printf("  Text in the code: %s\n", plain.Text(strings.Join(finding.Evidence, ", ")))
 	}

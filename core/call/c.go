@@ -163,9 +163,13 @@ func writeCRun(out *source, p *plan, feeds []feed) {
 		}
 		out.line("  };\n  TF_Tensor *results[%d];", len(fetches))
 	}
+	if fillers := p.tableFillers(); fillers != nil {
+		out.line("  // %s.\n  const TF_Operation *fillers[] = {%s};", tablesRemark, joined(fillers, cFind))
+		out.line("  TF_SessionRun(session, NULL, NULL, NULL, 0, NULL, NULL, 0, fillers, %d, NULL, status);\n  check(status);", len(fillers))
+	}
 	if len(p.targets) > 0 {
 		targets = "targets"
-		out.line("  const TF_Operation *targets[] = {%s};", joined(p.targets, func(op string) string { return "find(graph, " + cQuote(op) + ")" }))
+		out.line("  const TF_Operation *targets[] = {%s};", joined(p.targets, cFind))
 	}
 	out.line("  TF_SessionRun(session, NULL, %s, %d, %s, %d, %s, %d, NULL, status);\n  check(status);\n",
 		inputs, len(feeds), outputs, len(fetches), targets, len(p.targets))
@@ -195,3 +199,5 @@ func cValue(f feed, position int) string {
 	}
 	return fmt.Sprintf("numbers(TF_%s, %s, NULL)", f.typeWord(), dims)
 }
+
+func cFind(op string) string { return "find(graph, " + cQuote(op) + ")" }

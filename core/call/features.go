@@ -59,7 +59,7 @@ var parsers = map[string][]featureGroup{
 	"ParseSequenceExample": sequenceGroups, "ParseSingleSequenceExample": sequenceGroups,
 }
 
-// A readFeature is a feature with the output of its parser that holds its strings, or -1.
+// A readFeature is a feature with the output of its parser that holds its values, or -1.
 type readFeature struct {
 	Feature
 	output int
@@ -85,7 +85,7 @@ func readFeatures(at site, constantAt func(site, int) (graph.Constant, bool)) []
 		}
 		for i, key := range keys {
 			read := readFeature{Feature{Name: key, Layout: group.layout, DType: dtypes[i], Shape: tensor.Shape{-1}, InList: group.featureList}, -1}
-			if read.DType == tensor.String && i < len(outputs) {
+			if i < len(outputs) {
 				read.output = outputs[i]
 			}
 			if group.layout == FixedLength {

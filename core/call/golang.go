@@ -38,6 +38,12 @@ func writeGo(out *source, p *plan) error {
 	if err := p.checkSpelled(slices.DeleteFunc(slices.Clone(feeds), func(f feed) bool { return f.serialized() == "" })); err != nil {
 		return err
 	}
+	for _, f := range feeds {
+		// The binding panics on a type that Go lacks, and makes no empty tensor of the wide unsigned ones.
+		if !hasGoType(f.dtype) || f.isRawInGo() && f.dtype >= tensor.Uint32 {
+			return fmt.Errorf("the input %q of %s is %s %s, which TensorFlow's Go binding cannot make; use C or Python, or export with a float32 input", f.key, p.model.Name, f.dtype, f.size)
+		}
+	}
 	out.line("// Needs libtensorflow, and: go get github.com/wamuir/graft/tensorflow\npackage main\n\nimport (")
 	if slices.ContainsFunc(feeds, feed.isRawInGo) {
 		out.line("\t\"bytes\"")
@@ -78,14 +84,17 @@ func writeGo(out *source, p *plan) error {
 	}
 	out.line("\t}\n\tlabels := []string{")
 	for _, fetch := range fetches {
-		out.line("\t\t%q,", fetch.label())
+		remark := ""
+		if !hasGoType(fetch.dtype) {
+			remark = "Go has no such type, so Value() panics: read the bytes with WriteContentsTo"
+		}
+		out.line("\t\t%q,%s", fetch.label(), trailing(" // ", remark))
 	}
 	out.line("\t}")
-	targets := "nil"
-	if len(p.targets) > 0 {
-		targets = "[]*tf.Operation{" + joined(p.targets, func(op string) string { return fmt.Sprintf("graph.Operation(%q)", op) }) + "}"
+	if fillers := p.tableFillers(); fillers != nil {
+		out.line("\t// %s.\n\tmust(session.Run(nil, nil, %s))", tablesRemark, goOperations(fillers))
 	}
-	out.line(goPrint, targets)
+	out.line(goPrint, goOperations(p.targets))
 	for _, text := range echoed {
 		out.line("\tfmt.Println(%q) // %s", text, echoRemark)
 	}
@@ -93,21 +102,23 @@ func writeGo(out *source, p *plan) error {
 	return nil
 }
 
-// isRawInGo reports whether no Go array has the input's type, or tells its shape.
-func (f feed) isRawInGo() bool {
-	hasGoType := f.dtype != tensor.Float16 && f.dtype != tensor.Bfloat16 && f.dtype < tensor.Float8E5M2 && !strings.HasPrefix(f.dtype.String(), "q")
-	return !f.isString() && (!hasGoType || slices.Contains(f.size, 0))
+func goOperations(names []string) string {
+	if len(names) == 0 {
+		return "nil"
+	}
+	return "[]*tf.Operation{" + joined(names, func(op string) string { return fmt.Sprintf("graph.Operation(%q)", op) }) + "}"
 }
+
+func hasGoType(dtype tensor.DType) bool {
+	return dtype != tensor.Float16 && dtype != tensor.Bfloat16 && dtype < tensor.Float8E5M2 && !strings.HasPrefix(dtype.String(), "q")
+}
+
+// isRawInGo reports whether the input is empty, so that no Go array tells its shape.
+func (f feed) isRawInGo() bool { return !f.isString() && slices.Contains(f.size, 0) }
 
 func goValue(f feed, position int) string {
 	if f.isRawInGo() {
-		size, _ := f.size.Bytes(f.dtype)
-		word := f.typeWord()
-		dtype := "tf." + word[:1] + strings.ToLower(word[1:])
-		if f.dtype >= tensor.Float8E5M2 {
-			dtype = fmt.Sprintf("tf.DataType(%d)", f.dtype)
-		}
-		return fmt.Sprintf("tf.ReadTensor(%s, []int64{%s}, bytes.NewReader(make([]byte, %d)))", dtype, numbers(f.size), size)
+		return fmt.Sprintf("tf.ReadTensor(tf.DataType(%d), []int64{%s}, bytes.NewReader(nil))", f.dtype, numbers(f.size))
 	}
 	var literal strings.Builder
 	for _, size := range f.size {

@@ -39,7 +39,7 @@ func (in Input) ExampleClass() string {
 // Inputs describes each of signature.Inputs, in that order.
 func Inputs(ctx context.Context, meta *savedmodel.MetaGraph, signature *savedmodel.Signature) ([]Input, error) {
 	inputs := make([]Input, len(signature.Inputs))
-	paths := newPaths(meta.Graph)
+	paths := newPaths(ctx, meta.Graph)
 	parts := findParts(paths, meta.Objects, signature)
 	for i, port := range signature.Inputs {
 		if err := ctx.Err(); err != nil {

@@ -118,6 +118,13 @@ func writeJavaRun(out *source, p *plan, feeds []feed, examples []string) {
 		out.line("        Tensor input%d = %s; // %s%s", i, javaValue(f, examples[i]), javaQuote(f.key), trailing(": ", f.remark()))
 	}
 	if p.model.Format == core.GraphDef {
+		if fillers := p.tableFillers(); fillers != nil {
+			out.line("        // %s.\n        Result tables = session.runner()", tablesRemark)
+			for _, name := range fillers {
+				out.line("            .addTarget(%s)", javaQuote(name))
+			}
+			out.line("            .run();")
+		}
 		out.line("        Result result = session.runner()")
 	} else {
 		out.line("        Result result = model.session().runner()")

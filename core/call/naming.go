@@ -1,6 +1,7 @@
 package call
 
 import (
+	"context"
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core/objects"
@@ -35,7 +36,7 @@ func wrappedResult(meta *savedmodel.MetaGraph, signature *savedmodel.Signature) 
 	if meta.Objects == nil || len(signature.Outputs) == 0 || len(signature.Outputs[0].Tensors()) == 0 {
 		return objects.Value{}
 	}
-	p := newPaths(meta.Graph)
+	p := newPaths(context.Background(), meta.Graph)
 	outer, ok := resolve(&meta.Graph.Body, signature.Outputs[0].Tensors()[0])
 	if !ok {
 		return objects.Value{}

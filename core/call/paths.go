@@ -1,8 +1,12 @@
 package call
 
 import (
+	"context"
+
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/shapes"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // A site is a node with the body that it is in.
@@ -41,15 +45,29 @@ type callees struct {
 // paths answers where a value goes next. It remembers its answers, since a call may have
 // thousands of inputs that are each followed.
 type paths struct {
+	ctx     context.Context
 	graph   *graph.Graph
+	shapes  map[*graph.Body]*shapes.Table
 	outputs map[string]nodeOutputs
 	callees map[site]callees
 	uses    map[site]map[int][]graph.Use
 	returns map[*graph.Function]map[value][]int
 }
 
-func newPaths(g *graph.Graph) *paths {
-	return &paths{g, map[string]nodeOutputs{}, map[site]callees{}, map[site]map[int][]graph.Use{}, map[*graph.Function]map[value][]int{}}
+func newPaths(ctx context.Context, g *graph.Graph) *paths {
+	return &paths{ctx, g, map[*graph.Body]*shapes.Table{}, map[string]nodeOutputs{}, map[site]callees{}, map[site]map[int][]graph.Use{}, map[*graph.Function]map[value][]int{}}
+}
+
+// shapeOf is nil if the shape of a node's output is not known, or once the context has ended.
+func (p *paths) shapeOf(v value) tensor.Shape {
+	if p.shapes[v.body] == nil {
+		table, err := shapes.Of(p.ctx, v.body)
+		if err != nil {
+			return nil
+		}
+		p.shapes[v.body] = table
+	}
+	return p.shapes[v.body].Output(v.index, v.output).Shape
 }
 
 func (p *paths) usesOf(v value) []graph.Use {

@@ -56,7 +56,7 @@ func newPlan(ctx context.Context, model *core.Model, options Options) (*plan, er
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{model: model, meta: meta, paths: newPaths(meta.Graph), path: cmp.Or(options.Path, Path(model))}
+	p := &plan{model: model, meta: meta, paths: newPaths(ctx, meta.Graph), path: cmp.Or(options.Path, Path(model))}
 	if err := p.chooseSignature(ctx, options); err != nil {
 		return nil, err
 	}

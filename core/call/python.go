@@ -92,6 +92,9 @@ func writeSession(out *source, p *plan) {
 	}
 	out.line("with tf.Session(graph=tf.Graph()%s) as session:", config)
 	writeSessionLoad(out, p)
+	if fillers := p.tableFillers(); fillers != nil {
+		out.line("    session.run([%s])  # %s", joined(fillers, python.Quote), tablesRemark)
+	}
 	if len(p.targets) > 0 {
 		out.line("    outputs, _ = session.run([fetches, [%s]], feeds)", joined(p.targets, python.Quote))
 	} else {

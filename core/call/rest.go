@@ -13,99 +13,97 @@ import (
 )
 
 func writeCurl(out *source, p *plan) error {
-	var body source
-	if err := writeRESTBody(&body, p); err != nil {
+	body, err := p.request()
+	if err != nil {
 		return err
 	}
 	p.serverNote(out, "--rest_api_port=8501")
 	if len(p.signature.Inputs) == 0 {
 		out.line("# Serving's REST interface refuses a signature without inputs; its gRPC interface does not.")
 	}
-	// A here-document has no limit on its size, and no line of JSON can end it.
-	out.line("curl http://localhost:8501/v1/models/%s:%s \\", p.servedName(), p.verb())
-	out.line("  -H 'Content-Type: application/json' --data-binary @- <<'END'\n%sEND", body.String())
+	curl := fmt.Sprintf("curl http://localhost:8501/v1/models/%s:%s \\\n  -H 'Content-Type: application/json' --data-binary @-", p.servedName(), p.verb())
+	// No line of the JSON or of the program can end a here-document.
+	if body.isLong() {
+		out.line("# The body is too long to paste, so Python builds it.\npython3 - <<'END' | %s", curl)
+		body.writeBuilder(out)
+	} else {
+		out.line("%s <<'END'", curl)
+		body.write(out)
+	}
+	out.line("END")
 	return nil
 }
 
 func writeRESTBody(out *source, p *plan) error {
-	if err := p.checkServable(slices.Concat(p.signature.Inputs, p.signature.Outputs)); err != nil {
-		return err
+	body, err := p.request()
+	if err == nil {
+		body.write(out)
 	}
-	out.line("{\n  \"signature_name\": %s,", jsonQuote(p.signature.Key))
+	return err
+}
+
+func (p *plan) request() (request, error) {
+	body := request{signature: p.signature.Key, field: "inputs"}
+	if err := p.checkServable(slices.Concat(p.signature.Inputs, p.signature.Outputs)); err != nil {
+		return body, err
+	}
 	if p.verb() != predict {
-		writeRESTExample(out, p.feeds[0].Features)
-		return nil
+		body.field, body.members = "examples", exampleMembers(p.feeds[0].Features)
+		return body, nil
 	}
 	feeds := slices.Concat(p.feeds, p.optional) // the REST interface wants every input
 	if err := p.checkSpelled(feeds); err != nil {
-		return err
+		return body, err
 	}
 	byRow := p.isBatched(feeds)
-	if byRow {
-		out.WriteString(`  "instances": [{`)
-	} else {
-		out.WriteString(`  "inputs": {`)
-	}
-	for i, f := range feeds {
-		next, err := p.jsonValues(f)
+	for _, f := range feeds {
+		m, err := p.memberOf(f)
 		if err != nil {
-			return err
+			return body, err
 		}
 		if byRow {
-			f.size = f.size[1:]
+			body.field, m.shape = "instances", m.shape[1:]
 		}
-		writeMember(out, i, f.key)
-		nested(&out.Builder, f.size, "[", "]", next)
+		body.members = append(body.members, m)
 	}
-	if byRow {
-		out.line("\n  }]\n}")
-	} else {
-		out.line("\n  }\n}")
+	for _, output := range p.fetches {
+		if _, ok := jsonZeros[output.dtype]; !ok {
+			return body, fmt.Errorf("the output %q of %s is %s, which TensorFlow Serving's REST interface cannot write; use gRPC", output.key, p.model.Name, output.dtype)
+		}
 	}
-	return nil
+	return body, nil
 }
 
-// isBatched reports whether the row form will do: Serving stacks its instances along a first
-// axis, and splits each output along it.
+// isBatched reports whether the row form will do: Serving stacks its instances along a first axis, and splits
+// the outputs along it. It refuses outputs whose first sizes differ, and two unknown sizes need not be equal.
 func (p *plan) isBatched(feeds []feed) bool {
 	isRows := func(e end) bool { return len(e.shape) > 0 && e.shape[0] < 0 }
-	return len(feeds) > 0 && len(p.optional) == 0 &&
-		!slices.ContainsFunc(feeds, func(f feed) bool { return !isRows(f.end) || f.part != nil }) &&
-		!slices.ContainsFunc(p.fetches, func(e end) bool { return !isRows(e) })
+	return len(feeds) > 0 && len(p.optional) == 0 && len(p.fetches) == 1 && isRows(p.fetches[0]) &&
+		!slices.ContainsFunc(feeds, func(f feed) bool { return !isRows(f.end) || f.part != nil })
 }
 
-func writeMember(out *source, position int, key string) {
-	if position > 0 {
-		out.WriteByte(',')
-	}
-	out.WriteString("\n    " + jsonQuote(key) + ": ")
-}
-
-// writeRESTExample writes floats with a point, since Serving types a feature by its JSON.
-func writeRESTExample(out *source, features []Feature) {
-	out.WriteString(`  "examples": [{`)
-	for i, feature := range features {
+// exampleMembers writes floats with a point, since Serving types a feature by its JSON.
+func exampleMembers(features []Feature) (members []member) {
+	for _, feature := range features {
 		value := jsonZeros[feature.DType]
 		if feature.Image {
 			value = jsonBinary(blackPixel)
 		}
-		writeMember(out, i, feature.Name)
-		nested(&out.Builder, tensor.Shape{feature.count()}, "[", "]", func() string { return value })
+		members = append(members, member{key: feature.Name, shape: tensor.Shape{feature.count()}, filler: value})
 	}
-	out.line("\n  }]\n}")
+	return members
 }
 
-// jsonZeros has the types that the REST interface takes.
+// jsonZeros has the types that the REST interface reads and writes.
 var jsonZeros = map[tensor.DType]string{
 	tensor.Bool: "false", tensor.String: `""`, tensor.Float32: "0.0", tensor.Float64: "0.0",
 	tensor.Int8: "0", tensor.Uint8: "0", tensor.Int16: "0", tensor.Int32: "0", tensor.Uint32: "0", tensor.Int64: "0", tensor.Uint64: "0",
 }
 
-// jsonValues returns a function that spells the input's values in turn.
-func (p *plan) jsonValues(f feed) (func() string, error) {
+func (p *plan) memberOf(f feed) (member, error) {
 	filler, ok := jsonZeros[f.dtype]
 	if !ok {
-		return nil, fmt.Errorf("the input %q of %s is %s, which TensorFlow Serving's REST interface does not take; use gRPC", f.key, p.model.Name, f.dtype)
+		return member{}, fmt.Errorf("the input %q of %s is %s, which TensorFlow Serving's REST interface does not take; use gRPC", f.key, p.model.Name, f.dtype)
 	}
 	if f.IsExample() || f.Image {
 		filler = jsonBinary(f.serialized())
@@ -117,13 +115,7 @@ func (p *plan) jsonValues(f feed) (func() string, error) {
 	for _, value := range p.defaultOf(f, maxSpelled) {
 		first = append(first, jsonValue(f.dtype, value))
 	}
-	return func() (text string) {
-		if len(first) == 0 {
-			return filler
-		}
-		text, first = first[0], first[1:]
-		return text
-	}, nil
+	return member{f.key, f.size, first, filler}, nil
 }
 
 func jsonValue(dtype tensor.DType, value tensor.Value) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/link"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // movesStrings reports whether an op hands on the strings that it is given, unchanged.
@@ -105,6 +106,8 @@ func (w *stringWalk) feed(user site, input, feature int) {
 		w.input.Image = true
 	case decodesImages(node.Op):
 		w.input.Features[feature].Image = true
+	case node.Op == "Rank" && feature == wholeInput:
+		w.input.single = w.input.single || w.isComparedWithZero(user)
 	case node.Op == "IdentityN":
 		w.reach(value{user, input}, feature)
 	case movesStrings(node.Op):
@@ -138,15 +141,46 @@ func (w *stringWalk) parse(parser site) {
 	op := unversioned(parser.node().Op)
 	if !w.input.IsExample() {
 		w.input.ParsedBy = w.route(parser)
-		w.input.single = strings.HasPrefix(op, "ParseSingle") && len(w.input.ParsedBy) == 1
+		w.input.single = w.input.single || strings.HasPrefix(op, "ParseSingle") && len(w.input.ParsedBy) == 1
 	}
 	w.input.sequence = w.input.sequence || strings.Contains(op, "Sequence")
 	for _, read := range readFeatures(parser, w.constantAt) {
-		if read.output >= 0 {
+		if read.DType == tensor.String && read.output >= 0 {
 			w.reach(value{parser, read.output}, len(w.input.Features))
+		}
+		if read.Layout == Ragged && read.output >= 0 {
+			read.Shape = w.reshaped(value{parser, read.output}, read.Shape)
 		}
 		w.input.Features = append(w.input.Features, read.Feature)
 	}
+}
+
+// isComparedWithZero finds the assertion with which parse_single_example demands a scalar.
+func (w *stringWalk) isComparedWithZero(rank site) bool {
+	return slices.ContainsFunc(w.usesOf(value{rank, 0}), func(use graph.Use) bool {
+		user := site{rank.body, int(use.Node)}
+		if user.node().Op != "Equal" || use.Input > 1 {
+			return false
+		}
+		constant, ok := w.constantAt(user, 1-int(use.Input))
+		return ok && preview(constant) == "0"
+	})
+}
+
+// reshaped is the shape into which the graph folds the values of a ragged feature with uniform rows.
+func (w *stringWalk) reshaped(values value, shape tensor.Shape) tensor.Shape {
+	for range tensor.MaxRank {
+		uses := w.usesOf(values)
+		at := slices.IndexFunc(uses, func(use graph.Use) bool { return use.Input == 0 && values.body.Nodes[use.Node].Op == "Reshape" })
+		if at < 0 {
+			break
+		}
+		values = value{site{values.body, int(uses[at].Node)}, 0}
+		if folded := w.shapeOf(values); len(folded) > 1 && folded[0] < 0 {
+			shape = folded
+		}
+	}
+	return shape
 }
 
 // route ends, even among recursive functions, as each was first entered from one entered before it.

@@ -24,7 +24,7 @@ const (
 	Passed  State = "passed"
 	Found   State = "found"   // there are findings
 	Pending State = "pending" // the weights are still being read
-	Partial State = "partial" // there are no findings, but some tensors could not be read
+	Partial State = "partial" // there are no findings, but some of it could not be checked
 )
 
 func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
@@ -41,19 +41,38 @@ func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 		checks = append(checks, Check{name, otherwise, slices.Clone(codes), extent})
 	}
 	add("Missing or unreadable files", plain.Count(len(c.model.Files), "file"), Passed,
-		LFSPointer, Damaged, VariablesMissing, ShardMissing, AssetMissing, AssetOutside, FileMissing, Misnamed, Truncated)
+		LFSPointer, Damaged, GraphMissing, VariablesMissing, ShardMissing, AssetMissing, AssetOutside, FileMissing, Misnamed, Truncated)
 	nodeCount, signatureCount := 0, 0
 	for _, metaGraph := range c.model.MetaGraphs {
 		nodeCount += metaGraph.Graph.NodeCount()
 		signatureCount += len(metaGraph.PublicSignatures())
 	}
 	if nodes, opTypes := plain.Count(nodeCount, "node"), plain.Count(len(c.usage), "op type"); len(c.model.MetaGraphs) > 0 && c.model.Format.IsTensorFlow() {
-		add("Dangling inputs and shape conflicts", nodes, Passed, DanglingInput, DuplicateNode, Cycle, ShapeConflict, BadConstant)
+		add("Inputs, attributes and shapes that do not fit", nodes, Passed, DanglingInput, DuplicateNode, Cycle, BadNode, BadEdge, ShapeConflict, BadConstant)
 		add("Custom ops and Python callbacks", opTypes, Passed, UnknownOp, PythonCallback)
 		add("File, network and process ops", nodes, Passed, UnsafeOp)
 		add("Pinned devices", nodes, Passed, PinnedDevice)
 		if r.Target != 0 {
 			add("Ops and attributes that "+r.Target.String()+" lacks", opTypes, Passed, targetCodes...)
+		} else {
+			add("Ops and attributes that no known release accepts", opTypes, Passed, targetCodes...)
+		}
+		if state, extent := Passed, plain.Count(signatureCount, "signature"); signatureCount > 0 {
+			if c.signaturesRun < signatureCount {
+				state, extent = Partial, plain.Number(c.signaturesRun)+" of "+extent
+			}
+			add("Variables, tables and placeholders without a value", extent, state, VariableNotRestored, TableNotInitialized, UnfedPlaceholder)
+			add("Dropout and batch statistics", extent, state, TrainingMode)
+			add("Ops that need a GPU, oneDNN or XLA", extent, state, NeedsGPU, ChannelsFirst, NeedsXLA)
+		}
+		if count := c.compiledModules(); count > 0 {
+			checks = append(checks, Check{"Faults in compiled code", Partial, []Code{}, "0 of " + plain.Count(count, "XlaCallModule node")})
+		}
+		if c.vocabularies > 0 {
+			add("Empty lines and repeated keys in vocabularies", plain.Count(c.vocabularies, "file"), Passed, BadVocabulary)
+		}
+		if c.model.Format == core.GraphDef {
+			add("Variables that were not frozen", nodes, Passed, NotFrozen)
 		}
 	}
 	if c.model.Format == core.SavedModel {

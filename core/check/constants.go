@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -20,7 +21,7 @@ func (c *Checker) checkConstant(node *graph.Node, site Site) {
 		sentence = path.Base(problem.File) + " " + problem.Problem + "."
 	}
 	if sentence != "" {
-		c.add(newFinding(BadConstant, site.String(), sentence, "Export the graph again, or mend the step that edited it.").at(&tally{1, []Site{site}}))
+		c.add(newFinding(BadConstant, site.String(), sentence, tfrules.ExportAgain).at(&tally{1, []Site{site}}))
 	}
 }
 
@@ -47,7 +48,7 @@ func constantFault(node *graph.Node) (constant graph.Constant, sentence string, 
 	}
 	values, err := constant.Tensor()
 	if err == nil && values.Strings != nil {
-		_, err = values.Values(0, 1, 0) // which sets the lengths of all against their bytes
+		_, err = values.Values(0, 1, 0) // which compares the lengths of all with their bytes
 	}
 	return constant, "", err
 }

@@ -161,7 +161,7 @@ func duplicatesFinding(entries []weights.Weight, group []int) Finding {
 	}
 	problem := fmt.Sprintf("The same %s of %s %s are also under %s.", plain.Bytes(first.Size), first.DType, first.Shape, others)
 	finding := newFinding(DuplicateTensors, first.Key, problem, "Nothing needs to be done.")
-	finding.Count = len(group)
+	finding.Count, finding.IsSecondCopy = len(group), isOnlySecondCopy(entries, group)
 	for _, index := range group[:min(len(group), maxListed)] {
 		finding.Places = append(finding.Places, entries[index].Key)
 	}

@@ -43,7 +43,7 @@ func TestAFaultyFileIsNamedOnce(t *testing.T) {
 
 func TestLocalVariablesNeedNoCheckpoint(t *testing.T) {
 	const local = `collection_def { key: "local_variables" value {} }`
-	expect(t, run(t, savedModel(t, local, node("y", "VariableV2")), ""))
+	expect(t, run(t, savedModel(t, local+initOp, node("y", "VariableV2"), node("init", "Assign", "y", "a"), text("a", "")), ""))
 	expect(t, run(t, savedModel(t, local+saver, node("y", "VariableV2")), ""), "variables-missing ")
 }
 

@@ -40,6 +40,8 @@ type Finding struct {
 	IsOfTarget bool   `json:"-"` // it holds only for the report's OtherTarget
 	Advice     string `json:"-"` // what to do
 	Sites      []Site `json:"-"` // the Places, if they are nodes
+
+	IsSecondCopy bool `json:"-"` // a DuplicateTensors that only says that Keras 3 stores a weight twice
 }
 
 // Title is the subject as people know it.

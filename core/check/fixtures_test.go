@@ -88,7 +88,13 @@ func matchesAny(patterns []pattern, f check.Finding) bool {
 	return slices.ContainsFunc(patterns, func(p pattern) bool { return p.matches(f) })
 }
 
-func TestTroubleCases(t *testing.T) {
+func TestRecordedCases(t *testing.T) {
+	for folder, least := range map[string]int{"trouble": 90, "verdicts": 65, "verdicts/fuzzed": 155} {
+		t.Run(folder, func(t *testing.T) { testCases(t, folder, least) })
+	}
+}
+
+func testCases(t *testing.T, folder string, least int) {
 	var manifest struct {
 		Cases []struct {
 			Name                      string
@@ -98,7 +104,7 @@ func TestTroubleCases(t *testing.T) {
 			Only                      bool
 		}
 	}
-	readJSON(t, "trouble/manifest.json", &manifest)
+	readJSON(t, folder+"/manifest.json", &manifest)
 	ran := 0
 	for _, c := range manifest.Cases {
 		if c.Findings == nil {
@@ -110,7 +116,7 @@ func TestTroubleCases(t *testing.T) {
 			if i := slices.Index(c.Args, "--target"); i >= 0 {
 				target = c.Args[i+1]
 			}
-			report := run(t, fixture(t, path.Join("trouble", c.Args[1])), target)
+			report := run(t, fixture(t, path.Join(folder, c.Args[1])), target)
 			if status := min(report.Count(check.Error), 1); status != c.Status {
 				t.Errorf("status %d, want %d", status, c.Status)
 			}
@@ -130,7 +136,7 @@ func TestTroubleCases(t *testing.T) {
 			}
 		})
 	}
-	if ran < 90 {
+	if ran < least {
 		t.Errorf("only %d cases ran", ran)
 	}
 }

@@ -14,7 +14,7 @@ import (
 func (s *survey) checkRunning(ctx context.Context, p *program) error {
 	// A TF1 Hub module has an untagged meta graph, and its own loader, which fills its tables.
 	isHubModule := slices.ContainsFunc(s.model.MetaGraphs, func(m *savedmodel.MetaGraph) bool { return len(m.Tags) == 0 })
-	faults, checked, err := runs.Check(ctx, p.MetaGraph, s.model.Format == core.SavedModel && !isHubModule)
+	faults, checked, err := runs.Check(ctx, p.MetaGraph, s.model.Format == core.SavedModel && !isHubModule && !s.lacksVariables())
 	s.faults.add(p.index, faults...)
 	if s.signaturesRun += checked; err != nil || len(p.callbacks) == 0 {
 		return err

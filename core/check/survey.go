@@ -16,6 +16,7 @@ import (
 // surveyed is what a Checker keeps of its survey.
 type surveyed struct {
 	usage             usage
+	vocabularies      int // that were read
 	tooNewXLA         tally
 	signaturesRun     int // that were checked for whether they run
 	unregisteredTypes func() []string

@@ -71,6 +71,9 @@ func (s *survey) audit(ctx context.Context, p *program) error {
 		anySignature.Fetches = append(anySignature.Fetches, signature.Run().Fetches...)
 	}
 	mark(anySignature, func(n *suspect) { n.onSignature = true })
+	if err == nil {
+		err = s.checkVocabularies(ctx, p, suspects)
+	}
 
 	for i := range suspects {
 		if n := &suspects[i]; !n.isStockSaver(p) && !n.loadsAsset() {

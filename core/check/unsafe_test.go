@@ -63,7 +63,7 @@ func TestPathsAreTraced(t *testing.T) {
 		"into a dataset's function": {
 			node("y", "MapDataset", "a", "b", calls("f", "f"), attr("Targuments", "list { type: DT_STRING }")) + library(function("f", "item name", "", read)), "[b]"},
 		"joined": {
-			node("x", "Placeholder") + node("either", "Select", "x", "a", "b") +
+			node("x", "AsString") + node("either", "Select", "x", "a", "b") +
 				node("name", "StringJoin", "either", "x", two, attr("separator", `s: "/"`)) + node("y", "ReadFile", "name"), "[a/… b/…]"},
 		"in a recursive function": {
 			node("y", "PartitionedCall", "a", calls("f", "f")) + library(function("f", "name", "", read, node("again", "f", "name"))), "[a]"},

@@ -7,7 +7,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/link"
 )
 
-// checkVariables sets the keys that each graph restores against those that the checkpoint has.
+// checkVariables compares the keys that each graph restores with those that the checkpoint has.
 func (c *Checker) checkVariables(ctx context.Context) error {
 	source := c.model.Checkpoint
 	if source == nil {

@@ -18,8 +18,8 @@ type Verdict struct {
 const judgedBy = "Judged from ops and attributes, not from kernels, plug-ins or Python code; the model is never run."
 
 func (c *Checker) verdict(r *Report, w *swept) Verdict {
-	v := Verdict{Releases: c.describeReleases(r.Oldest)}
 	errors, warnings := r.Count(Error), r.Count(Warning)
+	v := Verdict{Releases: c.describeReleases(r.Oldest, errors > len(r.obstacles()))}
 	var counts []string
 	if errors > 0 {
 		counts = append(counts, plain.Count(errors, "error"))
@@ -33,6 +33,8 @@ func (c *Checker) verdict(r *Report, w *swept) Verdict {
 	}
 	found := "Found " + series(counts) + soFar + "."
 	switch obstacles := r.obstacles(); {
+	case len(obstacles) > 0 && r.Target == 0:
+		v.Headline, v.Detail = "No known release of TensorFlow accepts it", found+" "+judgedBy
 	case len(obstacles) > 0:
 		v.Headline, v.Detail = describeObstacles(r.Target, obstacles)
 		if writer := c.model.Main().TensorFlowVersion; isBetween(writer, r.Target.Nearest(), r.Target) {
@@ -43,7 +45,7 @@ func (c *Checker) verdict(r *Report, w *swept) Verdict {
 		v.Detail = "Nearly every checksum fails, which damage to a file would rarely cause. " + found
 	case errors > 0:
 		v.Headline, v.Detail = r.Findings[0].Code.Title(), found
-	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Code == KerasMissingInTarget }):
+	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return slices.Contains(loaderCodes, f.Code) }):
 		v.Headline, v.Detail = "Should load in TensorFlow "+r.Target.String()+", but not with tf.saved_model.load", found+" "+judgedBy
 	case r.Target != 0 && len(c.fits) > 0:
 		v.Headline, v.Detail = "Should load in TensorFlow "+r.Target.String(), judgedBy
@@ -57,9 +59,13 @@ func (c *Checker) verdict(r *Report, w *swept) Verdict {
 		v.Headline, v.Detail = r.Findings[0].Code.Title(), "Found no errors and "+series(counts)+soFar+"."
 	default:
 		v.Headline, v.Detail = "No faults found"+soFar, "That covers only the checks that are listed, and is no proof that the model is safe."
+		if c.compiledModules() > 0 {
+			v.Headline += " outside its compiled code"
+		}
 	}
+	v.Detail += c.describeUnseen()
 	if r.Target != 0 && len(c.fits) == 0 {
-		v.Releases = "There is no graph to set against TensorFlow " + r.Target.String() + "."
+		v.Releases = "There is no graph to compare with TensorFlow " + r.Target.String() + "."
 	}
 	return v
 }
@@ -90,6 +96,9 @@ func describeObstacles(target ops.Release, obstacles []Finding) (headline, detai
 			custom++
 		}
 	}
+	if len(obstacles) == 1 && obstacles[0].Subject == xlaVersion {
+		return "Will not run in TensorFlow " + target.String(), "It loads, but its compiled code is too new for that release."
+	}
 	headline = "Will not load in TensorFlow " + target.String()
 	if custom == len(obstacles) {
 		headline += " without its custom ops"
@@ -109,7 +118,8 @@ func describeObstacles(target ops.Release, obstacles []Finding) (headline, detai
 	return headline, "It uses " + series(lacking) + " that " + target.Nearest().String() + " does not accept. " + judgedBy
 }
 
-func (c *Checker) describeReleases(oldest ops.Release) string {
+// describeReleases promises no load for a model that is broken in every release.
+func (c *Checker) describeReleases(oldest ops.Release, isBroken bool) string {
 	if len(c.fits) == 0 {
 		return ""
 	}
@@ -127,7 +137,7 @@ func (c *Checker) describeReleases(oldest ops.Release) string {
 	}
 	loads := func(fit Fit) bool { return fit.Errors == 0 }
 	first := slices.IndexFunc(c.fits, loads)
-	if first < 0 {
+	if first < 0 || isBroken {
 		return sentences[0]
 	}
 	if c.fits[first].Release != oldest {

@@ -100,13 +100,13 @@ func isPlumbing(op string) bool {
 func (s *survey) outputs() (guesses []Guess) {
 	deepest := int32(0)
 	for _, facts := range s.facts {
-		if !facts.upkeep && !facts.scoring {
+		if !facts.auxiliary && !facts.scoring {
 			deepest = max(deepest, facts.depth)
 		}
 	}
 	for id, facts := range s.facts {
 		node := &s.nodes[id]
-		if facts.upkeep || facts.usedPlainly || facts.used && (facts.scoring || facts.depth <= 1) || inline.IsSource(node.Op) || inline.IsVariable(node.Op) {
+		if facts.auxiliary || facts.usedPlainly || facts.used && (facts.scoring || facts.depth <= 1) || inline.IsSource(node.Op) || inline.IsVariable(node.Op) {
 			continue
 		}
 		if facts.depth == 0 && deepest > 0 && s.hasVariables {
@@ -146,7 +146,7 @@ func (s *survey) inputs(outputs []Guess) (guesses []Guess) {
 	}
 	for id := range int32(len(s.nodes)) {
 		node := &s.nodes[id]
-		if !inline.IsSource(node.Op) || s.facts[id].upkeep || node.Name == "saver_filename" {
+		if !inline.IsSource(node.Op) || s.facts[id].auxiliary || node.Name == "saver_filename" {
 			continue
 		}
 		guess := Guess{id: id}

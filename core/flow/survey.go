@@ -22,15 +22,15 @@ type survey struct {
 
 type nodeFacts struct {
 	depth       int32 // the longest chain of ops from an input; 0 if no input feeds it
-	upkeep      bool  // it trains, saves, initializes, logs or checks
+	auxiliary   bool  // it trains, saves, initializes, logs or checks
 	scoring     bool  // it is, or follows from, a loss or a metric
-	used        bool  // by a node that is not upkeep
+	used        bool  // by a node that is not auxiliary
 	usedPlainly bool  // by one that is not scoring either
 }
 
 func newSurvey(metaGraph *savedmodel.MetaGraph, flat *inline.Graph) *survey {
 	s := &survey{flat: flat, nodes: metaGraph.Graph.Nodes, facts: make([]nodeFacts, len(flat.Nodes))}
-	walk, upkeepOps := flat.Walk(inline.ByData), map[string]bool{}
+	walk, auxiliaryOps := flat.Walk(inline.ByData), map[string]bool{}
 	s.hasVariables = slices.ContainsFunc(s.nodes, func(node graph.Node) bool { return inline.IsVariable(node.Op) })
 	if s.hasVariables {
 		s.markLosses()
@@ -38,12 +38,12 @@ func newSurvey(metaGraph *savedmodel.MetaGraph, flat *inline.Graph) *survey {
 	for start := range int32(len(s.nodes)) {
 		for _, id := range walk.From(start) {
 			node, facts := &s.nodes[id], &s.facts[id]
-			isUpkeep, known := upkeepOps[node.Op]
+			isAuxiliary, known := auxiliaryOps[node.Op]
 			if !known {
-				isUpkeep = isUpkeepOp(metaGraph.Graph.Def(node.Op), node.Op)
-				upkeepOps[node.Op] = isUpkeep
+				isAuxiliary = isAuxiliaryOp(metaGraph.Graph.Def(node.Op), node.Op)
+				auxiliaryOps[node.Op] = isAuxiliary
 			}
-			facts.upkeep = isUpkeep || s.hasVariables && hasScope(node.Name, upkeepScopes) || isSaverCall(metaGraph, node)
+			facts.auxiliary = isAuxiliary || s.hasVariables && hasScope(node.Name, auxiliaryScopes) || isSaverCall(metaGraph, node)
 			facts.scoring = facts.scoring || s.hasVariables && (strings.Contains(node.Op, "CrossEntropy") || hasScope(node.Name, scoringScopes))
 			if inline.IsSource(node.Op) {
 				facts.depth = 1
@@ -100,7 +100,7 @@ func (s *survey) inherit(id int32) {
 				facts.depth = max(facts.depth, from.depth+1)
 				facts.scoring = facts.scoring || from.scoring
 			}
-			facts.upkeep = facts.upkeep || from.upkeep && from.depth > 0 && !inline.IsSource(s.nodes[input.Node].Op)
+			facts.auxiliary = facts.auxiliary || from.auxiliary && from.depth > 0 && !inline.IsSource(s.nodes[input.Node].Op)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (s *survey) noteUses(id int32) {
 		}
 		from := &s.facts[input.Node]
 		// A check, or an update of a moving average, is no sign that what it takes is a result.
-		if !facts.upkeep || input.Control || isBookkeeping(s.nodes[id].Op) {
+		if !facts.auxiliary || input.Control || isBookkeeping(s.nodes[id].Op) {
 			from.used = true
 			from.usedPlainly = from.usedPlainly || !facts.scoring && !isShapeQuery(s.nodes[id].Op)
 		}
@@ -124,8 +124,8 @@ func isShapeQuery(op string) bool { return op == "Shape" || op == "Size" || op =
 
 func isBookkeeping(op string) bool { return op == "Assert" || strings.HasPrefix(op, "Assign") }
 
-// isUpkeepOp reports whether an op never gives a model's result.
-func isUpkeepOp(def *ops.Def, op string) bool {
+// isAuxiliaryOp reports whether an op never gives a model's result.
+func isAuxiliaryOp(def *ops.Def, op string) bool {
 	if def != nil && len(def.Outputs) == 0 {
 		return true
 	}
@@ -138,8 +138,8 @@ func isUpkeepOp(def *ops.Def, op string) bool {
 }
 
 var (
-	upkeepScopes  = []string{"gradients", "gradient_tape", "save", "report_uninitialized_variables", "report_uninitialized_resources", "Initializer", "zero_fraction"}
-	scoringScopes = []string{"loss", "losses", "cost", "metrics", "accuracy", "cross_entropy", "xentropy", "total_loss", "mean_squared_error", "psnr", "PSNR", "ssim", "SSIM"}
+	auxiliaryScopes = []string{"gradients", "gradient_tape", "save", "report_uninitialized_variables", "report_uninitialized_resources", "Initializer", "zero_fraction"}
+	scoringScopes   = []string{"loss", "losses", "cost", "metrics", "accuracy", "cross_entropy", "xentropy", "total_loss", "mean_squared_error", "psnr", "PSNR", "ssim", "SSIM"}
 )
 
 // hasScope reports whether a part of a name, without any "_1", is among the given ones.

@@ -40,6 +40,7 @@ func (s *Scope) health(ctx context.Context, params HealthParams) (*check.Report,
 	return Latest(s.Whole(), "health", params, func() (*check.Report, error) {
 		report, err := checker.ReportFor(ctx, params.Target, s.Sweep())
 		if err == nil {
+			report = report.Brief()
 			s.lastReport().Store(report)
 		}
 		return report, err
@@ -140,7 +141,11 @@ var HealthJSON = DefineExport("health json", func(ctx context.Context, s *Scope,
 	if _, err := RunSweep.Answer(ctx, s, None{}); err != nil {
 		return err
 	}
-	report, err := s.health(ctx, HealthParams{Target: target})
+	checker, err := s.checker(ctx)
+	if err != nil {
+		return err
+	}
+	report, err := checker.ReportFor(ctx, target, s.Sweep())
 	if err != nil {
 		return err
 	}

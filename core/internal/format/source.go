@@ -30,6 +30,7 @@ type Options struct {
 type Source struct {
 	files.Set
 	Options
+	Asked    string         // the path that the user gave, at or above the model
 	Problems []*fault.Error // met on the way, that did not stop the search
 
 	mounts   *mounts

@@ -91,7 +91,7 @@ func broadcastTo(c call) tensor.Shape {
 	return shape
 }
 
-// parseExample gives the shapes of sparse and dense features, which come before any ragged ones.
+// parseExample gives the shapes of the sparse, dense and ragged features, in that order.
 func parseExample(c call) tensor.Shape {
 	batch := c.in(0)
 	if c.node.Op == "ParseExample" {
@@ -113,6 +113,9 @@ func parseExample(c call) tensor.Shape {
 			shape = joined(batch, shape)
 		}
 		c.each(shape)
+	}
+	for range 2 * len(c.node.Attr("ragged_value_types").DTypes()) {
+		c.each(tensor.Shape{-1})
 	}
 	return nil
 }

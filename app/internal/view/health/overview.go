@@ -25,7 +25,7 @@ func overviewLead(p *view.Page) g.Node {
 	case p.Model.HasChecksums:
 		return g.Text("All files are present and every checksum matches.")
 	}
-	return g.Text("No faults found.")
+	return g.Text(found.Value.Verdict.Headline + ".")
 }
 
 func overviewCard(p *view.Page) g.Node {

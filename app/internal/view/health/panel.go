@@ -64,17 +64,17 @@ func evidence(f *query.FindingDetails) g.Node {
 	return view.Section(title, nil, h.Ul(h.Class("evidence"), g.Map(f.Evidence, func(text string) g.Node { return h.Li(view.Mono(text)) })))
 }
 
-func runs(p *view.Page, occasions []string) g.Node {
+func runs(p *view.Page, times []string) g.Node {
 	const maxListed = 20
-	if len(occasions) == 0 {
+	if len(times) == 0 {
 		return view.Section("Runs", nil, h.P(g.Text("Not on load, on save or on any signature.")))
 	}
-	return view.Section("Runs", nil, h.Ul(g.Map(occasions[:min(len(occasions), maxListed)], func(occasion string) g.Node {
-		if key, found := strings.CutPrefix(occasion, "signature:"); found {
+	return view.Section("Runs", nil, h.Ul(g.Map(times[:min(len(times), maxListed)], func(when string) g.Node {
+		if key, found := strings.CutPrefix(when, "signature:"); found {
 			return h.Li(h.P(g.Text("On signature "), p.Link(query.SignatureRef(key), key)))
 		}
-		return h.Li(g.Text("On " + occasion))
-	})), view.More(len(occasions), maxListed, "signature"))
+		return h.Li(g.Text("On " + when))
+	})), view.More(len(times), maxListed, "signature"))
 }
 
 func releases(p *view.Page, spans []query.ReleaseSpan) g.Node {

@@ -60,13 +60,17 @@ func (f *finder) parts() fs.FS {
 // noteFlatVariables warns of variables that were found only because tfloupe looks further than
 // TensorFlow does. Files that were picked one by one cannot be in a folder, so those get no note.
 func (f *finder) noteFlatVariables(folder, prefix string) {
-	if flat := path.Join(folder, "variables.index"); f.place(prefix+".index") == flat && (!f.Loose || folder != ".") {
+	if f.hasFlatVariables(folder, prefix) {
 		f.Problems = append(f.Problems, &fault.Error{
-			Kind: fault.Misnamed, File: flat, Problem: "lies beside the SavedModel, where TensorFlow does not look for it",
+			Kind: fault.Misnamed, File: path.Join(folder, "variables.index"), Problem: "lies beside the SavedModel, where TensorFlow does not look for it",
 			Detail: "It was read all the same.",
 			Advice: "Move it and its data files into a folder named \"variables\".",
 		})
 	}
+}
+
+func (f *finder) hasFlatVariables(folder, prefix string) bool {
+	return f.place(prefix+".index") == path.Join(folder, "variables.index") && (!f.Loose || folder != ".")
 }
 
 // redirected opens each name at the place that a function gives.

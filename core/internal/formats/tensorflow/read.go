@@ -61,6 +61,7 @@ func read(ctx context.Context, source *format.Source, name string) (*format.Cont
 		}
 	}
 	c.Native, c.About, c.ListWeights, c.Link = m, m.about(), m.listWeights, m.link
+	c.Check = f.checkLayout(p)
 	return c, nil
 }
 

@@ -70,13 +70,14 @@ func (r request) writeBuilder(out *source) {
 	out.line("import json\n\ndef filled(shape, value):\n    return [filled(shape[1:], value)] * shape[0] if shape else value\n")
 	out.line("print(json.dumps({\n  \"signature_name\": %s,\n  %q: %s", python.Quote(r.signature), r.field, open)
 	for _, m := range r.members {
-		if len(m.first) > 0 && elements(m.shape) <= maxPasted {
+		switch {
+		case len(m.first) > 0 && elements(m.shape) <= maxPasted:
 			var text strings.Builder
 			m.write(&text)
 			out.line("    %s: json.loads(%s),", python.Quote(m.key), python.Quote(text.String()))
-		} else if m.filler == jsonZeros[tensor.Bool] {
+		case m.filler == jsonZeros[tensor.Bool]:
 			out.line("    %s: filled([%s], False),", python.Quote(m.key), numbers(m.shape))
-		} else {
+		default:
 			out.line("    %s: filled([%s], %s),", python.Quote(m.key), numbers(m.shape), m.filler)
 		}
 	}

@@ -87,3 +87,11 @@ func TestDamageInAnUnusedPart(t *testing.T) {
 		}
 	}
 }
+
+func TestANeededCallMustFitItsFunction(t *testing.T) {
+	called := func(name string) string {
+		return number("x", "1") + node(name, "PartitionedCall", "x", calls("f", "f"), attr("Tin", "list { type: DT_FLOAT }")) + library(function("f", "word", "word"))
+	}
+	expect(t, run(t, savedModel(t, "", called("y")), ""), "bad-edge y")
+	expect(t, run(t, savedModel(t, "", result, called("spare")), ""))
+}

@@ -120,7 +120,9 @@ func TestNothingIsCarriedAroundALoop(t *testing.T) {
 func TestNonsenseGivesNoPanicAndNoNegativeSize(t *testing.T) {
 	ops := strings.Fields(`Conv2D Conv3D DepthwiseConv2dNative MaxPool BiasAdd FusedBatchNormV3 MatMul BatchMatMulV2 Mean TopKV2 Reshape Squeeze
 		ExpandDims Transpose Pad ConcatV2 Concat Pack Unpack Split SplitV Tile Slice StridedSlice GatherV2 Fill Shape Prod Mul Merge Switch
-		IdentityN ResizeBilinear ReadVariableOp AddN`)
+		IdentityN ResizeBilinear ReadVariableOp AddN Einsum SpaceToBatchND BatchToSpaceND SpaceToDepth OneHot Range BroadcastTo GatherNd ScatterNd
+		TensorScatterAdd ArgMax ReverseV2 ReverseSequence Select UnsortedSegmentSum Conv2DBackpropInput ExtractImagePatches CropAndResize Softmax
+		TensorListFromTensor TensorListGetItem TensorListStack TensorListReserve FloorMod Sub ShapeN Size Cast MatrixDiag Multinomial`)
 	number := rapid.OneOf(rapid.Int64Range(-2, 4), rapid.Int64Range(0, 3), rapid.SampledFrom([]int64{1 << 62, -1 << 63, 1<<63 - 1}))
 	numbers := rapid.SliceOfN(number, 0, 5)
 	list := func(values []int64) string { return strings.ReplaceAll(fmt.Sprint(values), " ", ",") }

@@ -120,11 +120,12 @@ func convolution(c call) tensor.Shape {
 	input, filter := c.withRank(0, rank), c.withRank(1, rank)
 	window := slices.Insert(append(append(make([]int64, 0, rank), 1), filter[:rank-2]...), channels, 1)
 	taken, made := filter[rank-2], filter[rank-1]
-	if c.node.Op == "DepthwiseConv2dNative" {
+	switch {
+	case c.node.Op == "DepthwiseConv2dNative":
 		made = product(c.mergeSize(taken, input[channels]), made)
-	} else if taken > 0 && input[channels] > 0 && input[channels]%taken != 0 {
+	case taken > 0 && input[channels] > 0 && input[channels]%taken != 0:
 		c.fail("the input has %d channels, but the filter is for %d", input[channels], taken)
-	} else if taken > 0 {
+	case taken > 0:
 		c.divide(made, input[channels]/taken) // among the groups
 	}
 	shape := c.slide(input, window, c.perAxis("dilations", rank), channels)

@@ -90,6 +90,7 @@ func ruleGroups() []ruleGroup {
 		{either, "Merge"},
 		{loop, "While StatelessWhile"},
 		{branch, "If StatelessIf Case StatelessCase"},
+		{func(c call) tensor.Shape { return c.each(c.node.Attr("Sout").Shapes()...) }, "XlaCallModule"},
 		{declaredOutputs, "IteratorGetNext IteratorGetNextSync OptionalGetValue"},
 
 		{placeholder, "Placeholder PlaceholderV2"},

@@ -14,7 +14,7 @@ import (
 type source struct {
 	name   string
 	reader io.ReaderAt // nil if one window holds everything
-	start  int64 // of the outermost message
+	start  int64       // of the outermost message
 	size   int64       // -1 if the file goes on beyond the message
 
 	isDerived bool // offsets are not those of the file

@@ -9,7 +9,9 @@ import (
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/internal/tfrules"
+	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // Check judges the public signatures of a meta graph, and says how many. That is fewer than all only if hundreds
@@ -33,6 +35,7 @@ func Check(ctx context.Context, meta *savedmodel.MetaGraph, isLoaded bool) (faul
 			c.checkResources(filled)
 		}
 		c.checkCompiled()
+		c.checkArguments()
 		if err := c.checkCertainOps(ctx); err != nil {
 			return nil, 0, err
 		}
@@ -103,5 +106,21 @@ func (c *call) checkCompiled() {
 	if compiled != nil {
 		c.report(tfrules.NeedsXLA, c.signature.Key, "It calls a function that must be compiled with XLA.",
 			"Serve it with a build that has XLA, or export again with jit_compile=False.", compiled...)
+	}
+}
+
+// checkArguments compares each call with its function, which TensorFlow does only when the call runs.
+func (c *call) checkArguments() {
+	for _, function := range c.graph.Functions {
+		for _, caller := range c.reach.Callers(function) {
+			if !inline.IsCall(caller.Node().Op) || caller.Call.Attr != "f" || len(function.Signature.Attrs) > 0 {
+				continue
+			}
+			passed, declared := caller.Node().Attr("Tin"), function.Signature.Inputs
+			if passed.Present && !slices.EqualFunc(passed.DTypes(), declared, func(dtype tensor.DType, arg ops.Arg) bool { return dtype.Base() == arg.DType.Base() }) {
+				problem := "The number or the types of this call's inputs are not those of the arguments of function " + tfrules.Quote(function.Name) + "."
+				c.report(tfrules.BadEdge, tfrules.Name(caller.NodeAt), problem, tfrules.ExportAgain, caller.NodeAt)
+			}
+		}
 	}
 }

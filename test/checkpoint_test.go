@@ -16,7 +16,7 @@ func TestAKeyLeadsToItsValuesAndExports(t *testing.T) {
 	p.WaitText("#main", "1,453")
 	p.WaitText("#data-check", "Checksums match")
 	p.Click("tab", "Checkpoint")
-	p.ClickText("logits/kernel")
+	p.ClickText("[256, 5]")
 	p.WaitText("#panel", "32 bins")
 	p.WaitText("#panel", "Matches")
 	p.Wait(`document.getElementById("heat-pixels").width === 256`)

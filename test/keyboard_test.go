@@ -30,7 +30,7 @@ func TestAMenuIsWalkedWithTheArrowsAndGetsTheFocusBack(t *testing.T) {
 	p.Click("tab", "Graph")
 	p.WaitMark("tfloupe:graph")
 	p.ClickText("Export")
-	p.Press("ArrowUp", "ArrowUp")
+	p.Press("ArrowUp", "ArrowUp", "ArrowUp")
 	if name, _ := p.Download(func() { p.Press("Enter") }); name != "model-frozen.pb" {
 		t.Errorf("saved %s", name)
 	}

@@ -24,6 +24,7 @@ type firefox struct {
 	replies    *bufio.Reader
 	downloads  string
 	version    string
+	command    string // the last that was sent
 }
 
 func findFirefox(t harness.T) string {
@@ -74,7 +75,7 @@ type fields = map[string]any
 
 func (f *firefox) must(err error) {
 	if err != nil {
-		f.t.Fatalf("%v", err)
+		f.t.Fatalf("%s %v", f.command, err)
 	}
 }
 
@@ -99,6 +100,8 @@ func (f *firefox) receive(reply any) {
 // call sends a command and decodes its result into result, which may be nil.
 func (f *firefox) call(command string, parameters fields, result any) {
 	encoded, _ := json.Marshal([]any{0, 1, command, parameters})
+	f.must(f.connection.SetDeadline(time.Now().Add(patience)))
+	f.command = command
 	_, err := fmt.Fprintf(f.connection, "%d:%s", len(encoded), encoded)
 	f.must(err)
 	var failure struct{ Message string }

@@ -347,12 +347,13 @@ func (l *linker) variables(variables []*link.Variable) {
 		l.name(stopVariable, NodeRef("", first.Node), first.Name)
 	}
 	l.nameObject(first.Object)
-	if l.Weights().Key(first.Key) != nil {
+	switch {
+	case l.Weights().Key(first.Key) != nil:
 		l.nameKey(first.Key)
-	} else if first.Key != "" && l.Model.Checkpoint != nil {
-		l.stops[stopKey].Text = "Its key is not in the checkpoint"
-	} else if first.Key == "" {
+	case first.Key == "":
 		l.without("No key restores it", stopKey)
+	case l.Model.Checkpoint != nil:
+		l.stops[stopKey].Text = "Its key is not in the checkpoint"
 	}
 	l.without("None are stored for it", stopValues)
 	if len(variables) == 1 {

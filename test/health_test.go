@@ -12,7 +12,7 @@ import (
 func TestHealthJudgesATarget(t *testing.T) {
 	model := harness.Model("keras_mlp")
 	p := harness.Open(t, model)
-	p.WaitText("[role=tabpanel]", "0 errors, 0 warnings, 4 notes")
+	p.WaitText("[role=tabpanel]", "0 errors, 0 warnings, 1 note")
 	p.Click("link", "Choose a target")
 	p.WaitText(".health-verdict", "No faults found")
 
@@ -76,4 +76,19 @@ func TestHealthGoesToANaNInAFrozenGraph(t *testing.T) {
 	p.Click("tab", "Health")
 	p.Click("button", "Go to [1]")
 	p.WaitText("[role=tabpanel]", "[1] = NaN")
+}
+
+func TestHealthSaysWhatWillNotLoadOrRun(t *testing.T) {
+	p := harness.Start(t)
+	for _, c := range [][2]string{
+		{"lost_graph/model", "graph-missing"}, {"lost_graph/model/variables", "No faults found"}, {"versions/newest_empty", "version-empty"},
+		{"flattened/model", "variables-missing"}, {"vocabulary/duplicate", "bad-vocabulary"}, {"miswired/min_consumer.pb", "No known release"},
+		{"miswired/in_function", "bad-edge"},
+	} {
+		p.Open(harness.Fixture("verdicts/generated/" + c[0]))
+		p.Click("tab", "Health")
+		p.WaitText("[role=tabpanel]", c[1])
+	}
+	p.ClickOn("#findings-0 .finding-place a")
+	p.WaitText("#panel .panel-name", "Tanh")
 }

@@ -5,10 +5,12 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/formats/keras"
 	"github.com/tfloupe/tfloupe/core/internal/formats/safetensors"
 	"github.com/tfloupe/tfloupe/core/internal/formats/tensorflow"
+	"github.com/tfloupe/tfloupe/core/internal/formats/tflite"
 )
 
 func init() {
 	format.Register(
+		tflite.Format,
 		keras.Format,
 		safetensors.Format,
 		tensorflow.Format, // last, since almost any bytes parse as a protobuf

@@ -97,8 +97,8 @@ func (s *simplifier) chip(id int32) Chip {
 		return s.bound[node.Index]
 	}
 	chip := Chip{Name: node.Stored().Name, Origin: s.origin(id), IsVariable: node.Role == inline.Variable}
-	if chip.IsVariable && node.Frame.Body.Function == nil {
-		if chip.Variable = s.links.ByNode(chip.Name); chip.Variable != nil {
+	if chip.IsVariable {
+		if chip.Variable = s.links.At(node); chip.Variable != nil {
 			chip.Name = chip.Variable.Name
 		}
 	}

@@ -36,9 +36,9 @@ func (p *packedStrings) ReadStrings(values []Value, first, limit int64) error {
 		return err
 	}
 	mark := p.marks[first/markEvery]
-	lengths := p.reader(mark.lengthOffset, p.textStart)
+	lengths := buffered(p.source, mark.lengthOffset, p.textStart)
 	offset := p.textStart + mark.textOffset
-	var text *bufio.Reader
+	text := textReader{source: p.source}
 	for i := first / markEvery * markEvery; i < first+int64(len(values)); i++ {
 		length, err := binary.ReadUvarint(lengths)
 		if err != nil {
@@ -46,17 +46,7 @@ func (p *packedStrings) ReadStrings(values []Value, first, limit int64) error {
 		}
 		size := int64(length)
 		if i >= first {
-			if text == nil {
-				text = p.reader(offset, p.source.Size())
-			}
-			start := make([]byte, min(size, limit))
-			if _, err := io.ReadFull(text, start); err != nil {
-				return err
-			}
-			values[i-first] = stringValue(string(start), size)
-			if rest := size - int64(len(start)); rest > int64(text.Size()) {
-				text = nil // starting anew costs less than reading through
-			} else if _, err := text.Discard(int(rest)); err != nil {
+			if values[i-first], err = text.read(offset, size, limit); err != nil {
 				return err
 			}
 		}
@@ -65,8 +55,28 @@ func (p *packedStrings) ReadStrings(values []Value, first, limit int64) error {
 	return nil
 }
 
-func (p *packedStrings) reader(from, to int64) *bufio.Reader {
-	return bufio.NewReaderSize(io.NewSectionReader(p.source, from, to-from), int(min(to-from, 32<<10)))
+func buffered(source io.ReaderAt, from, to int64) *bufio.Reader {
+	return bufio.NewReaderSize(io.NewSectionReader(source, from, to-from), int(min(to-from, 32<<10)))
+}
+
+// A textReader reads strings that follow each other in its source.
+type textReader struct {
+	source *io.SectionReader
+	ahead  *bufio.Reader
+}
+
+func (t *textReader) read(offset, size, limit int64) (Value, error) {
+	if t.ahead == nil {
+		t.ahead = buffered(t.source, offset, t.source.Size())
+	}
+	start := make([]byte, min(size, limit))
+	_, err := io.ReadFull(t.ahead, start)
+	if rest := size - int64(len(start)); rest > int64(t.ahead.Size()) {
+		t.ahead = nil // starting anew costs less than reading through
+	} else if err == nil {
+		_, err = t.ahead.Discard(int(rest))
+	}
+	return stringValue(string(start), size), err
 }
 
 // index reads the lengths once, since the text starts only where they end.
@@ -77,7 +87,7 @@ func (p *packedStrings) index() error {
 		return nil
 	}
 	size := p.source.Size()
-	lengths := p.reader(0, size)
+	lengths := buffered(p.source, 0, size)
 	var marks []stringMark
 	var at stringMark
 	for i := range p.count {

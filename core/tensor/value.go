@@ -139,3 +139,6 @@ func appendJSONFloat(text []byte, value float64) []byte {
 	}
 	return strconv.AppendFloat(text, value, 'g', -1, 64)
 }
+
+// FloatValue is a float64 as a Value, which JSON can spell even if it is not finite. It is for this module only.
+func FloatValue(x float64) Value { return Value{dtype: Float64, bits: math.Float64bits(x)} }

@@ -64,7 +64,7 @@ func (s *Scope) code(ctx context.Context, params CodeParams) (string, error) {
 func unpackedPath(model *core.Model) string {
 	parts := strings.Split(call.Path(model), "/")
 	for i, part := range slices.Backward(parts) {
-		if slices.Contains([]string{".zip", ".tar", ".tgz"}, path.Ext(strings.TrimSuffix(part, ".gz"))) {
+		if slices.Contains([]string{".zip", ".tar", ".tgz", ".task"}, path.Ext(strings.TrimSuffix(part, ".gz"))) {
 			return path.Clean(path.Join(parts[i+1:]...))
 		}
 	}

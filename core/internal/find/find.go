@@ -127,5 +127,5 @@ func (f finder) inFolder(folder string) (*format.Contents, error) {
 }
 
 func isArchiveName(name string) bool {
-	return slices.Contains([]string{".zip", ".tar", ".tgz"}, strings.ToLower(path.Ext(format.PlainName(name))))
+	return slices.Contains([]string{".zip", ".tar", ".tgz", ".task"}, strings.ToLower(path.Ext(format.PlainName(name))))
 }

@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"io/fs"
+	"strings"
 	"sync"
 
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -80,6 +81,27 @@ type Section struct {
 
 // A Fact is a labelled line. Both parts may be the model's own text.
 type Fact struct{ Label, Text string }
+
+// Facts gathers the lines of a Section.
+type Facts []Fact
+
+// Add adds a line unless its text is empty, and cuts a very long one short.
+func (f *Facts) Add(label, text string) {
+	const maxLength = 2000
+	if len(text) > maxLength {
+		text = strings.ToValidUTF8(text[:maxLength], "") + "…"
+	}
+	if text != "" {
+		*f = append(*f, Fact{label, text})
+	}
+}
+
+// AddSection adds a section unless it has no facts.
+func (a *About) AddSection(title string, facts Facts) {
+	if len(facts) > 0 {
+		a.Sections = append(a.Sections, Section{title, facts})
+	}
+}
 
 // A File belongs to a model.
 type File struct {

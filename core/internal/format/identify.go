@@ -134,6 +134,9 @@ func (s *Source) openArchive(name string, found peeked) (*archive.Tree, error) {
 	return s.unpacker.Zip(file)
 }
 
+// AppendedZip lists the zip archive at the end of a file that is something else too.
+func (s *Source) AppendedZip(file *files.File) (*archive.Tree, error) { return s.unpacker.Zip(file) }
+
 // Gunzip lets a gzipped file read as what it holds, unless it does already.
 func (s *Source) Gunzip(name string) error {
 	if _, inner := s.mounts.resolve(name); inner == "." {

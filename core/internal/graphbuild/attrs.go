@@ -56,6 +56,9 @@ func Constant(name string, of Type, data []byte) Attr {
 	return Attr{name: name, value: appendMessage(nil, 8, appendMessage(encoded, 4, data))}
 }
 
+// Encoded is a value that is a TensorFlow AttrValue already.
+func Encoded(name string, value []byte) Attr { return Attr{name: name, value: value} }
+
 // Func names a function that the node runs. A loop's are "cond" and "body", and a call's is "f".
 func Func(name string, function *Body) Attr {
 	return Attr{name: name, value: appendMessage(nil, 10, appendText(nil, 1, function.Function)), isFunc: true}

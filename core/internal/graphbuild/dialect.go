@@ -17,12 +17,14 @@ const (
 	inputOp    = "(input)"
 	weightOp   = "(weight)"
 	constantOp = "(constant)"
+	callOp     = "(call)"
 )
 
 var ownOps = map[string]Meaning{
 	inputOp:    {ops.Input, graph.Input, "A tensor that the caller supplies."},
 	weightOp:   {ops.Other, graph.Variable, "A tensor that the file stores."},
 	constantOp: {ops.Other, graph.Holds, "A few numbers that the file stores, such as a shape or an axis."},
+	callOp:     {ops.Control, graph.Calls, "Runs the part of the model that a signature stands for."},
 }
 
 type dialect func(op string) (Meaning, bool)

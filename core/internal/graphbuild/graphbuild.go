@@ -39,6 +39,7 @@ type Body struct {
 	nodes     []byte
 	arguments []Tensor
 	results   []Tensor
+	effects   []string
 }
 
 // A Type is what is known of a tensor: tensor.Invalid and a nil shape where nothing is.
@@ -64,6 +65,8 @@ type Node struct {
 	Outputs []Type
 	Attrs   []Attr
 	Remarks []string // to stand on its box, such as an activation
+
+	RunsAnyway bool // in a function, though no result needs it
 }
 
 // An Input is a tensor with the op's word for it, which may be "".
@@ -114,6 +117,18 @@ func (b *Body) Constant(name string, of Type, data []byte) Tensor {
 	return b.implied(name, constantOp, of, Constant("value", of, data))
 }
 
+// Call adds a node that runs a function, and that the file does not have itself. The function must have its results.
+func (b *Body) Call(function *Body, arguments []Tensor) []Tensor {
+	node := Node{Name: b.Name(function.Function), Op: callOp, Attrs: []Attr{Func("f", function), Bool("_implied", true)}}
+	for _, argument := range arguments {
+		node.Inputs = append(node.Inputs, Input{Tensor: argument})
+	}
+	for _, result := range function.results {
+		node.Outputs = append(node.Outputs, result.Type)
+	}
+	return b.Add(node)
+}
+
 // Place is a node of the body as weights and findings refer to it.
 func (b *Body) Place(name string) *weights.Node {
 	return &weights.Node{Function: b.Function, Name: name}
@@ -139,6 +154,10 @@ func (b *Body) Add(node Node) []Tensor {
 	}
 	own := []Attr{DTypes("_dtypes", dtypes), Shapes("_output_shapes", shapes), Texts("_input_names", inputNames), Texts("_remarks", node.Remarks)}
 	def := b.builder.declare(node.Op)
+	if node.RunsAnyway {
+		def.Stateful, b.effects = true, append(b.effects, node.Name)
+		b.builder.declared[node.Op] = def
+	}
 	for _, attr := range slices.Concat(node.Attrs, own) {
 		if (attr.isDefault || attr.isFunc) && def.Attr(attr.name) == nil {
 			def.Attrs = append(def.Attrs, attr.declaration())
@@ -201,6 +220,9 @@ func (b *Body) encodeFunction() []byte {
 		name := "result_" + strconv.Itoa(i)
 		signature = appendMessage(signature, 3, arg(name, result.Type))
 		returns = appendMessage(returns, 4, appendText(appendText(nil, 1, name), 2, b.spell(result)))
+	}
+	for _, name := range b.effects {
+		signature, returns = appendText(signature, 20, name), appendMessage(returns, 6, appendText(appendText(nil, 1, name), 2, name))
 	}
 	return appendAttr(slices.Concat(appendMessage(nil, 1, signature), b.nodes, returns), 5, Shapes("_input_shapes", shapes))
 }

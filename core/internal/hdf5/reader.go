@@ -41,25 +41,18 @@ func (b block) text() string {
 
 func padded(size int) int { return (size + 7) &^ 7 }
 
-// The structure lies in small pieces between the datasets, and in a browser a read costs the same for any such size.
-const (
-	pageSize  = 32 << 10
-	pagesKept = 256
-)
-
 // A reader reads the structure. Its budget ends a walk through parts that refer to each other again and again.
 type reader struct {
 	file   *files.File
 	base   int64
 	budget int64
-	pages  map[int64]block
-	loaded []int64 // the oldest first
+	pages  *files.Pages
 
 	collections map[uint64]map[int]block // the objects of each global heap collection
 }
 
 func newReader(file *files.File) *reader {
-	return &reader{file: file, budget: min(maxStructure, 8*file.Size+1<<20), pages: map[int64]block{}, collections: map[uint64]map[int]block{}}
+	return &reader{file: file, budget: min(maxStructure, 8*file.Size+1<<20), pages: files.NewPages(file), collections: map[uint64]map[int]block{}}
 }
 
 // fresh returns a reader of the same file, with nothing spent.
@@ -96,16 +89,7 @@ func (r *reader) read(address, size uint64) (block, error) {
 	if err := r.spend(int64(size)); err != nil || size == 0 {
 		return nil, err
 	}
-	if size > pageSize {
-		return r.file.Read(at, int64(size))
-	}
-	page, err := r.page(at / pageSize)
-	data := page.part(int(at%pageSize), int(size))
-	if err == nil && len(data) < int(size) {
-		page, err = r.page(at/pageSize + 1)
-		data = append(bytes.Clone(data), page.part(0, int(size)-len(data))...)
-	}
-	return data, err
+	return r.pages.Read(at, int64(size))
 }
 
 // signed reads a part of the structure that starts with a signature.
@@ -115,22 +99,6 @@ func (r *reader) signed(address, size uint64, signature, what string) (block, er
 		return nil, r.damaged(address, "there is no "+what+" where one should be")
 	}
 	return data, err
-}
-
-func (r *reader) page(number int64) (block, error) {
-	if page, isLoaded := r.pages[number]; isLoaded {
-		return page, nil
-	}
-	page, err := r.file.Read(number*pageSize, min(pageSize, r.file.Size-number*pageSize))
-	if err != nil {
-		return nil, err
-	}
-	if len(r.loaded) == pagesKept {
-		delete(r.pages, r.loaded[0])
-		r.loaded = r.loaded[1:]
-	}
-	r.pages[number], r.loaded = page, append(r.loaded, number)
-	return page, nil
 }
 
 func (r *reader) damaged(address uint64, cause string) error {

@@ -53,7 +53,9 @@ func (g *Graph) Scopes() map[*Frame]string {
 	placeOf := func(frame *Frame) place {
 		name := frame.Caller().Name
 		scope := name[:strings.LastIndexByte(name, '/')+1]
-		if !IsCall(withoutNumber(name[len(scope):])) {
+		if !frame.Body.Graph().IsInFile(frame.Caller()) {
+			scope = ""
+		} else if !IsCall(withoutNumber(name[len(scope):])) {
 			scope = name + "/"
 		}
 		return place{frame.Parent, scope}

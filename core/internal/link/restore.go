@@ -139,10 +139,15 @@ func (t *Table) variableAt(flat *inline.Graph, id int32) *Variable {
 	if id < 0 || flat.Nodes[id].Kind != inline.Op {
 		return nil
 	}
-	if node := &flat.Nodes[id]; node.Frame.Parent != nil {
-		return t.inFunction[node.Frame.Body][int(node.Index)]
+	return t.At(&flat.Nodes[id])
+}
+
+// At returns the variable that a stored node is, or nil.
+func (t *Table) At(node *inline.Node) *Variable {
+	if body := node.Frame.Body; body.Function != nil {
+		return t.inFunction[body][int(node.Index)]
 	}
-	return t.byNode[int(flat.Nodes[id].Index)]
+	return t.byNode[int(node.Index)]
 }
 
 func (t *Table) addRestores(flat *inline.Graph, bypass *inline.Bypass, id int32) {

@@ -18,8 +18,7 @@ const (
 
 // The kinds that tfloupe names but does not open.
 var (
-	tflite = &Kind{Name: "a TensorFlow Lite (LiteRT) model", Use: Model, Detail: "The converter replaced TensorFlow's ops with its own.", Advice: openOriginal}
-	tfjs   = &Kind{Name: "a TensorFlow.js model", Use: Model, Detail: "Its graph is JSON, with the weights in .bin files beside it.", Advice: openOriginal}
+	tfjs = &Kind{Name: "a TensorFlow.js model", Use: Model, Detail: "Its graph is JSON, with the weights in .bin files beside it.", Advice: openOriginal}
 
 	onnx = &Kind{
 		Name: "an ONNX model", Use: Model, Detail: "ONNX is a protobuf too, but with other messages and ops than TensorFlow's.",
@@ -68,6 +67,10 @@ var marks = []struct {
 	{257, "ustar  \x00", Tar},
 	{0, "PK\x03\x04", Zip},
 	{0, "PK\x05\x06", Zip},
+	{0, "\x00PK\x03\x04", Zip}, // MediaPipe aligns each member of a .task, the first one too
+	{0, "\x00\x00PK\x03\x04", Zip},
+	{0, "\x00\x00\x00PK\x03\x04", Zip},
+	{0, "\x00\x00\x00\x00PK\x03\x04", Zip},
 	{0, "\x1f\x8b\x08", Gzip},
 	{0, "\x83\xaf\x70\xd1\x0d\x88\x4a\x3f", chunked},
 	{0, "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46", pyTorch},
@@ -75,7 +78,6 @@ var marks = []struct {
 	{0, "\x80\x05\x95", pickle},
 	{0, "\x93NUMPY", numPy},
 	{0, "GGUF", gguf},
-	{4, "TFL3", tflite},
 	{0, "7z\xbc\xaf\x27\x1c", &Kind{Name: "a 7-Zip archive", Use: OtherArchive}},
 	{0, "Rar!\x1a\x07", &Kind{Name: "a RAR archive", Use: OtherArchive}},
 	{0, "\xfd7zXZ\x00", &Kind{Name: "an xz archive", Use: OtherArchive}},

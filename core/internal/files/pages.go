@@ -1,0 +1,54 @@
+package files
+
+import "slices"
+
+// In a browser a read costs the same for any size up to that of a page.
+const (
+	pageSize  = 32 << 10
+	pagesKept = 256
+)
+
+// Pages reads a structure that lies in small pieces between a file's tensors. It is not safe for concurrent use.
+type Pages struct {
+	*File
+	pages  map[int64][]byte
+	loaded []int64 // the oldest first
+}
+
+// NewPages starts with none of the file read.
+func NewPages(file *File) *Pages { return &Pages{File: file, pages: map[int64][]byte{}} }
+
+// Read is File.Read, but callers must not change the result.
+func (p *Pages) Read(offset, size int64) ([]byte, error) {
+	if size <= 0 || size > pageSize || offset < 0 || offset > p.Size-size {
+		return p.File.Read(offset, size)
+	}
+	page, err := p.page(offset / pageSize)
+	if err != nil {
+		return nil, err
+	}
+	data := page[offset%pageSize:]
+	if int64(len(data)) >= size {
+		return data[:size:size], nil
+	}
+	if page, err = p.page(offset/pageSize + 1); err != nil {
+		return nil, err
+	}
+	return slices.Concat(data, page[:size-int64(len(data))]), nil
+}
+
+func (p *Pages) page(number int64) ([]byte, error) {
+	if page, isLoaded := p.pages[number]; isLoaded {
+		return page, nil
+	}
+	page, err := p.File.Read(number*pageSize, min(pageSize, p.Size-number*pageSize))
+	if err != nil {
+		return nil, err
+	}
+	if len(p.loaded) == pagesKept {
+		delete(p.pages, p.loaded[0])
+		p.loaded = p.loaded[1:]
+	}
+	p.pages[number], p.loaded = page, append(p.loaded, number)
+	return page, nil
+}

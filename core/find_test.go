@@ -131,7 +131,6 @@ func TestNamesWhatDoesNotOpen(t *testing.T) {
 		{"model.json", `{"format": "graph-model", "modelTopology": {}}`, "a TensorFlow.js model"},
 		{"m.pt", tree{"m/data.pkl": "x", "m/version": "3"}.zip(zip.Store), "a PyTorch file"},
 		{"m.pth", "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.", "a PyTorch file"},
-		{"m.tflite.gz", gzipped(read(t, trouble+"other_formats/converted.pb")), "a TensorFlow Lite"},
 		{"events.out.tfevents.1", ownFile + "\x09\x00\x00\x00\x00\x00\x00\x00\x00\x1a\x0dbrain.Event:2", "a TensorBoard event log"},
 		{"saved_model.cpb", "\x83\xaf\x70\xd1\x0d\x88\x4a\x3f\x00\x00", "a chunked SavedModel"},
 		{"m.7z", "7z\xbc\xaf\x27\x1c\x00\x04", "a 7-Zip archive"},

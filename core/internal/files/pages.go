@@ -2,9 +2,9 @@ package files
 
 import "slices"
 
-// In a browser a read costs the same for any size up to that of a page.
+// PageSize is such that in a browser any smaller read costs the same.
 const (
-	pageSize  = 32 << 10
+	PageSize  = 32 << 10
 	pagesKept = 256
 )
 
@@ -20,18 +20,18 @@ func NewPages(file *File) *Pages { return &Pages{File: file, pages: map[int64][]
 
 // Read is File.Read, but callers must not change the result.
 func (p *Pages) Read(offset, size int64) ([]byte, error) {
-	if size <= 0 || size > pageSize || offset < 0 || offset > p.Size-size {
+	if size <= 0 || size > PageSize || offset < 0 || offset > p.Size-size {
 		return p.File.Read(offset, size)
 	}
-	page, err := p.page(offset / pageSize)
+	page, err := p.page(offset / PageSize)
 	if err != nil {
 		return nil, err
 	}
-	data := page[offset%pageSize:]
+	data := page[offset%PageSize:]
 	if int64(len(data)) >= size {
 		return data[:size:size], nil
 	}
-	if page, err = p.page(offset/pageSize + 1); err != nil {
+	if page, err = p.page(offset/PageSize + 1); err != nil {
 		return nil, err
 	}
 	return slices.Concat(data, page[:size-int64(len(data))]), nil
@@ -41,7 +41,7 @@ func (p *Pages) page(number int64) ([]byte, error) {
 	if page, isLoaded := p.pages[number]; isLoaded {
 		return page, nil
 	}
-	page, err := p.File.Read(number*pageSize, min(pageSize, p.Size-number*pageSize))
+	page, err := p.File.Read(number*PageSize, min(PageSize, p.Size-number*PageSize))
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func TestAGroupWithADeepTree(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if pages := len(data)/pageSize + 1; source.reads > pages+2 {
+	if pages := len(data)/files.PageSize + 1; source.reads > pages+2 {
 		t.Errorf("%d reads of %d pages", source.reads, pages)
 	}
 	if count := len(file.Root.Find("vars").Members); count != 6000 {

@@ -110,6 +110,11 @@ func (m *model) metadataFacts() (f format.Facts) {
 	for _, port := range m.outputs[:min(len(m.outputs), few)] {
 		f.Add(strings.TrimSpace("Output "+clip(port.name, maxName)), port.String())
 	}
+	var attached []string
+	for _, file := range m.files {
+		attached = append(attached, file.Name)
+	}
+	f.Add("Files", strings.Join(attached, ", "))
 	f.Add("Converter's note", m.description)
 	var names []string
 	for _, entry := range m.entries {

@@ -2,6 +2,7 @@ package tflite
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 // metadata is what the entries and the appended zip say. No runtime needs any of it.
 type metadata struct {
 	minRuntime, converter string
+	lastMinRuntime        string // quantizing adds a second entry, which is empty
 	info                  *info
 	inputs, outputs       []portInfo // of subgraph 0, in its order
 	files                 []attachedFile
@@ -44,7 +46,8 @@ func (m *model) readMetadata() {
 		inner := m.reader.Inside(entry.data)
 		switch entry.name {
 		case "min_runtime_version":
-			m.minRuntime = clip(strings.TrimRight(string(inner.Bytes(entry.data)), "\x00"), maxName)
+			m.lastMinRuntime = clip(strings.TrimRight(string(inner.Bytes(entry.data)), "\x00"), maxName)
+			m.minRuntime = cmp.Or(m.lastMinRuntime, m.minRuntime)
 		case "CONVERSION_METADATA":
 			m.converter = clip(inner.Root().Table(0).Text(0), maxName)
 		case "TFLITE_METADATA":

@@ -134,7 +134,7 @@ func forJSON(value any) any {
 }
 
 func (m *model) factsRecord() factsRecord {
-	record := factsRecord{Description: m.description, Metadata: []string{}, MinRuntime: m.minRuntime, Converter: m.converter, Info: m.info, Files: append([]attachedFile{}, m.files...)}
+	record := factsRecord{Description: m.description, Metadata: []string{}, MinRuntime: m.lastMinRuntime, Converter: m.converter, Info: m.info, Files: append([]attachedFile{}, m.files...)}
 	for _, entry := range m.entries {
 		record.Metadata = append(record.Metadata, entry.name)
 	}

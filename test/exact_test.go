@@ -22,4 +22,9 @@ func TestNoShapeIsCutOnALaptop(t *testing.T) {
 			}
 		}
 	}
+	p.Run(`{ const shape = document.getElementById("main").appendChild(document.createElement("div"));
+		shape.textContent = "[16, 16]"; shape.style.cssText = "width: 9px; overflow: clip" }`)
+	if len(p.CutNumbers()) == 0 {
+		t.Error("a cut shape is not noticed")
+	}
 }

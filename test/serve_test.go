@@ -54,6 +54,13 @@ func TestTheInstalledCommandServesThePageAndAModel(t *testing.T) {
 	p.Reload() // now through the service worker
 	p.WaitState("ready")
 
+	p.Visit(serve(t, program, troubleFile("serving_versions/ranker")).String())
+	p.WaitState("ready")
+	pick(p, "Model", "2")
+	p.WaitText("#title h1", "ranker/2")
+	p.Reload()
+	p.WaitText("#title h1", "ranker/2")
+
 	p.ExpectError("403")
 	address.RawQuery = "token=STALE"
 	p.Visit(address.String())

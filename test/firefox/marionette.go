@@ -65,7 +65,7 @@ user_pref("network.dns.disabled", true);
 	var session struct {
 		Capabilities struct{ BrowserVersion string }
 	}
-	f.call("WebDriver:NewSession", fields{"unhandledPromptBehavior": "accept"}, &session)
+	f.call("WebDriver:NewSession", fields{"unhandledPromptBehavior": "ignore"}, &session)
 	f.version = session.Capabilities.BrowserVersion
 	f.call("WebDriver:SetWindowRect", fields{"width": 1440, "height": 900}, nil)
 	return f
@@ -99,15 +99,21 @@ func (f *firefox) receive(reply any) {
 
 // call sends a command and decodes its result into result, which may be nil.
 func (f *firefox) call(command string, parameters fields, result any) {
+	if refusal := f.try(command, parameters, result); refusal != "" {
+		f.t.Fatalf("%s: %s", command, refusal)
+	}
+}
+
+// try is call for a command that may be refused.
+func (f *firefox) try(command string, parameters fields, result any) (refusal string) {
 	encoded, _ := json.Marshal([]any{0, 1, command, parameters})
 	f.must(f.connection.SetDeadline(time.Now().Add(patience)))
 	f.command = command
 	_, err := fmt.Fprintf(f.connection, "%d:%s", len(encoded), encoded)
 	f.must(err)
 	var failure struct{ Message string }
-	if f.receive(&[]any{nil, nil, &failure, result}); failure.Message != "" {
-		f.t.Fatalf("%s: %s", command, failure.Message)
-	}
+	f.receive(&[]any{nil, nil, &failure, result})
+	return failure.Message
 }
 
 // eval returns the value of an expression, in which arguments[i] are the arguments.
@@ -143,7 +149,7 @@ func (f *firefox) press(keys ...string) {
 	f.call("WebDriver:PerformActions", fields{"actions": []fields{{"type": "key", "id": "keyboard", "actions": actions}}}, nil)
 }
 
-// standInPicker replaces Firefox's file dialog by one that answers with a path at once.
+// standInPicker replaces Firefox's file dialog by one that answers with a path at once, and says yes to the question that follows.
 const standInPicker = `const file = Cc["@mozilla.org/file/local;1"].createInstance(Ci.nsIFile);
 	file.initWithPath(arguments[0]);
 	const picker = {
@@ -152,7 +158,12 @@ const standInPicker = `const file = Cc["@mozilla.org/file/local;1"].createInstan
 		open(callback) { Services.tm.dispatchToMainThread(() => callback.done(Ci.nsIFilePicker.returnOK)); },
 	};
 	Components.manager.QueryInterface(Ci.nsIComponentRegistrar).registerFactory(
-		Services.uuid.generateUUID(), "", "@mozilla.org/filepicker;1", {createInstance: () => picker});`
+		Services.uuid.generateUUID(), "", "@mozilla.org/filepicker;1", {createInstance: () => picker});
+	Services.obs.addObserver(question => question.setTimeout(() => {
+		const dialog = question.document.querySelector("dialog");
+		dialog.getButton("accept").disabled = false;
+		dialog.acceptDialog();
+	}, 200), "common-dialog-loaded");`
 
 // chooseFolder goes the user's way, through the menu, the dialog and Firefox's question, since Marionette cannot give an input a folder.
 func (f *firefox) chooseFolder(path string) {
@@ -162,7 +173,11 @@ func (f *firefox) chooseFolder(path string) {
 	f.eval(`performance.clearMarks("tfloupe:ready")`)
 	f.click("#actions summary", "Open")
 	f.click("#actions button", "Open folder")
-	f.wait(`performance.getEntriesByName("tfloupe:ready").length`)
+	f.until("the folder to open", func() bool {
+		var ready struct{ Value any } // scripts are refused while the question is on screen
+		f.try("WebDriver:ExecuteScript", fields{"script": `return performance.getEntriesByName("tfloupe:ready").length > 0`}, &ready)
+		return ready.Value == true
+	})
 }
 
 // choose gives files to #open-files.

@@ -35,6 +35,9 @@ func (m *model) writePython(path string, _ *savedmodel.Signature) (string, error
 	if m.major() == 1 {
 		line("# Keras 1 wrote this file. Only releases of Keras up to 2.2 convert its layers.")
 	}
+	if m.store.isByPath() && (m.store.hasOldPaths || m.store.hasBackslashes) {
+		line("# Only the release of Keras that wrote this file, on the same operating system, finds its weights.")
+	}
 	var options string
 	if names := m.customNames(); len(names) > 0 {
 		line("custom_objects = {  # from the model's author")

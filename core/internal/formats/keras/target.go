@@ -131,8 +131,8 @@ func (t *trial) tryFormat() bool {
 		reject("Is an HDF5 file, which Keras 3 loads only under a name that ends in .h5 or .hdf5.", "Give it the ending .h5.")
 	case t.store.isByPath() && t.store.hasOldPaths:
 		reject("Has its weights under the paths of Keras 2.13 and 2.14, where no later release looks.", "Load it in the release that wrote it, and save it as .h5.")
-	case t.store.isByPath() && t.store.hasBackslashes && t.release == keras3:
-		reject("Was saved by Keras 2 on Windows, with backslashes in the paths of its weights.", "Load it in Keras 2 on Windows, and save it as .h5.")
+	case t.store.isByPath() && t.store.hasBackslashes:
+		reject("Was saved by Keras 2 on Windows, with backslashes in the paths of its weights. Only Keras 2 on Windows finds them.", "Load it in Keras 2 on Windows, and save it as .h5.")
 	}
 	return t.root != nil
 }

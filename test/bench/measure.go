@@ -85,7 +85,7 @@ func mainTab(model string) string {
 	switch {
 	case has("*.weights.h5"):
 		return "Weights"
-	case (has("*.pb") || has("*.keras") || has("*.h5")) && !strings.HasPrefix(filepath.Base(model), "keys"):
+	case (has("*.pb") || has("*.keras") || has("*.h5") || has("*.tflite")) && !strings.HasPrefix(filepath.Base(model), "keys"):
 		return "Graph"
 	}
 	return "Checkpoint"

@@ -21,6 +21,7 @@ type exportCommand struct {
 	keyFilter
 	Names       string `enum:"key,variable" default:"key" placeholder:"key|variable" help:"Write each tensor under its key, or under its variable's name and without second copies."`
 	SkipDamaged bool   `help:"Leave out the tensors that are damaged or missing, instead of failing."`
+	Dequantize  bool   `help:"Write the real numbers that quantized tensors stand for, as float32."`
 }
 
 var tensorFormats = map[string]export.Writer{".npz": export.NPZ, ".safetensors": export.SafeTensors}
@@ -40,7 +41,7 @@ func (e *exportCommand) Run(c *console) error {
 	case len(chosen) == 0:
 		return fmt.Errorf("%s has no such tensor to export; \"tfloupe keys\" lists them all", e.Path)
 	}
-	options := export.Options{ByName: e.Names == "variable", SkipDamaged: e.SkipDamaged}
+	options := export.Options{ByName: e.Names == "variable", SkipDamaged: e.SkipDamaged, Dequantize: e.Dequantize}
 	err = c.writeTensors(e.Out, func(w io.Writer) ([]export.Note, error) {
 		return export.Weights(c.ctx, w, write, list, chosen, options)
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/export"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
@@ -26,6 +27,8 @@ type tensorCommand struct {
 	Key   string    `arg:"" help:"A name, key, object path or Const node."`
 	Slice sliceFlag `placeholder:"0:2,:" help:"Read only this part, in NumPy's notation."`
 	Out   string    `type:"output" placeholder:"FILE.npy" help:"Write the values to this file instead of printing them."`
+
+	Dequantize bool `help:"Give the real numbers that a quantized tensor stands for, as float32."`
 }
 
 // sliceFlag takes a value such as "-1", which would otherwise pass for a flag.
@@ -69,7 +72,7 @@ func (t *tensorCommand) Run(c *console) error {
 		slice = nil
 	}
 	err = c.writeTensors(t.Out, func(w io.Writer) ([]export.Note, error) {
-		return export.Tensor(c.ctx, w, list, position, slice, export.Options{KeepDamaged: t.Slice != ""})
+		return export.Tensor(c.ctx, w, list, position, slice, export.Options{KeepDamaged: t.Slice != "", Dequantize: t.Dequantize})
 	})
 	if errors.Is(err, export.ErrDamaged) {
 		return fmt.Errorf("%w With --slice '...' its bytes are written as they are", err)
@@ -78,9 +81,13 @@ func (t *tensorCommand) Run(c *console) error {
 }
 
 func (t *tensorCommand) print(c *console, weight *weights.Weight, slice tensor.Slice) error {
-	values, err := weight.Tensor()
+	stored, err := weight.Tensor()
 	if err != nil {
 		return err
+	}
+	values := stored
+	if t.Dequantize && weight.Quantization != nil {
+		values = stored.Dequantized(weight.Quantization)
 	}
 	// Only a whole tensor has a checksum, and a slice must not cost reading all of it.
 	var checked sweep.Result
@@ -96,6 +103,14 @@ func (t *tensorCommand) print(c *console, weight *weights.Weight, slice tensor.S
 	printHeading(c, weight, checked)
 	if t.Slice != "" {
 		printField(c, "slice", slice.Format(weight.Shape)+", of shape "+values.Shape.String())
+	} else if weight.Quantization != nil && stored.Len() > 1 {
+		use, err := stored.RangeUse(progress.Start(c.ctx, "Reading the values", weight.Size), weight.Quantization)
+		if err != nil {
+			return err
+		}
+		used, atLimits := use.Describe(stored.Len())
+		printField(c, "uses", used)
+		printField(c, "at limits", atLimits)
 	}
 	return printTensor(c, values, slice)
 }
@@ -109,6 +124,9 @@ func printHeading(c *console, weight *weights.Weight, checked sweep.Result) {
 	}
 	if weight.Variable != "" && weight.Variable != weight.Name {
 		printField(c, "variable", weight.Variable)
+	}
+	if weight.Quantization != nil {
+		printField(c, "scale", weight.Quantization.Formula())
 	}
 	switch len(weight.Parts) {
 	case 0:

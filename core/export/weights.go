@@ -31,6 +31,7 @@ type Options struct {
 	SkipDamaged bool // leave out the damaged ones
 	KeepDamaged bool // write their bytes as they are, where they have any
 
+	Dequantize bool // write the real numbers that quantized integers stand for, as float32
 	// Known gives what an earlier sweep has found of the weight at a position of the list. It may be nil.
 	Known func(position int) sweep.Result
 }
@@ -55,12 +56,10 @@ func Weights(ctx context.Context, w io.Writer, write Writer, list *weights.List,
 	}
 	var items, constants []Item
 	skipped, isTaken := Note{Text: "damaged tensors are left out"}, map[string]bool{}
+	unscaled := Note{Text: "quantized tensors are written as stored, without their scales"}
 	for i, position := range chosen {
 		weight := &list.All[position]
-		item := Item{weight.Key, weight.DType, weight.Shape, weight.Tensor}
-		if options.ByName {
-			item.Name = weight.Name
-		}
+		item := options.itemOf(weight)
 		switch {
 		case problems[i] != nil && options.SkipDamaged:
 			skipped.Names = append(skipped.Names, item.Name)
@@ -70,16 +69,27 @@ func Weights(ctx context.Context, w io.Writer, write Writer, list *weights.List,
 			if isTaken[item.Name], items = true, append(items, item); weight.IsEncoded() && !weight.HasChecksum() {
 				constants = append(constants, item)
 			}
+			if weight.Quantization != nil && !options.Dequantize {
+				unscaled.Names = append(unscaled.Names, item.Name)
+			}
 		}
 	}
 	if err := checkExpansion(constants...); err != nil {
 		return nil, err
 	}
 	notes, err := write(ctx, w, items)
-	if len(skipped.Names) > 0 {
-		notes = slices.Insert(notes, 0, skipped)
+	return slices.DeleteFunc(append([]Note{skipped, unscaled}, notes...), func(note Note) bool { return note.Names == nil }), err
+}
+
+func (o Options) itemOf(weight *weights.Weight) Item {
+	item := Item{weight.Key, weight.DType, weight.Shape, weight.Tensor}
+	if o.ByName {
+		item.Name = weight.Name
 	}
-	return notes, err
+	if o.Dequantize && weight.Quantization != nil {
+		item.DType, item.Open = tensor.Float32, weight.Real
+	}
+	return item
 }
 
 // withoutSecondCopies keeps a copy only if its weight is not chosen too.
@@ -124,7 +134,7 @@ func verify(ctx context.Context, list *weights.List, chosen []int, options Optio
 // checksum, and a slice must not cost reading all of it, so a slice is refused only for damage that is Known.
 func Tensor(ctx context.Context, w io.Writer, list *weights.List, position int, slice tensor.Slice, options Options) ([]Note, error) {
 	weight := &list.All[position]
-	values, err := weight.Tensor()
+	values, err := options.itemOf(weight).Open()
 	if err == nil && slice != nil {
 		if values, err = values.Slice(slice); err != nil {
 			err = fmt.Errorf("%s is a %s tensor: %w", weight.Name, weight.DType, err)

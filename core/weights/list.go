@@ -40,12 +40,13 @@ type File struct {
 
 // A List is safe for concurrent use. Callers must not change its fields.
 type List struct {
-	All         []Weight       // those with a key of their own, ascending, and then the constants
-	Store       *Store         // nil if it has only constants
-	Objects     *objects.Graph // that the weights' Object counts in, or nil
-	Shares      []Share        // the largest first; none is empty
-	Parameters  int64          // the elements of all weights, each counted once
-	InConstants bool           // the model has no variables, so its float constants count as its weights
+	All          []Weight       // those with a key of their own, ascending, and then the constants
+	Store        *Store         // nil if it has only constants
+	Objects      *objects.Graph // that the weights' Object counts in, or nil
+	Shares       []Share        // the largest first; none is empty
+	Parameters   int64          // the elements of all weights, each counted once
+	HasQuantized bool           // some have a Quantization
+	InConstants  bool           // the model has no variables, so its float constants count as its weights
 
 	keyed, main int
 	keySuffix   string
@@ -65,6 +66,7 @@ func NewList(listing Listing) *List {
 	for i := range l.All {
 		w := &l.All[i]
 		w.Name, w.Role = cmp.Or(w.Name, l.ShortKey(w)), cmp.Or(w.Role, Weights)
+		l.HasQuantized = l.HasQuantized || w.Quantization != nil
 	}
 	l.byNode = sync.OnceValue(l.indexNodes)
 	l.sum(listing.Files)

@@ -79,6 +79,15 @@ func (w *Weight) Tensor() (tensor.Tensor, error) {
 	return w.RawTensor(&w.Parts[0])
 }
 
+// Real is Tensor, but gives the float32 numbers that quantized integers stand for.
+func (w *Weight) Real() (tensor.Tensor, error) {
+	values, err := w.Tensor()
+	if err == nil && w.Quantization != nil {
+		values = values.Dequantized(w.Quantization)
+	}
+	return values, err
+}
+
 // IsFault reports whether what is not finite in the weight is worth a warning. In a graph's constant
 // an infinity is ordinary, as in a mask.
 func (w *Weight) IsFault(found tensor.NonFinite) bool {

@@ -15,6 +15,7 @@ type NPYParams struct {
 	Ref         Ref
 	Slice       tensor.Slice // nil for all of it
 	KeepDamaged bool
+	IsReal      bool
 }
 
 // NPY writes what "tfloupe tensor --out" does.
@@ -23,14 +24,14 @@ var NPY = DefineExport("npy", func(ctx context.Context, s *Scope, params NPYPara
 	if weight == nil {
 		return noTensor(params.Ref)
 	}
-	_, err := export.Tensor(ctx, out, s.Weights(), position, params.Slice, export.Options{KeepDamaged: params.KeepDamaged, Known: s.Sweep().Result})
+	_, err := export.Tensor(ctx, out, s.Weights(), position, params.Slice, export.Options{KeepDamaged: params.KeepDamaged, Dequantize: params.IsReal, Known: s.Sweep().Result})
 	return err
 })
 
 // ArchiveParams chooses the tensors to write, and what they are called.
 type ArchiveParams struct {
-	Filter KeyFilter
-	ByName bool
+	Filter         KeyFilter
+	ByName, IsReal bool
 }
 
 // NPZ and SafeTensors write what "tfloupe export" does.
@@ -43,7 +44,7 @@ func defineArchive(name string, write export.Writer) *Export[ArchiveParams] {
 	return DefineExport(name, func(ctx context.Context, s *Scope, params ArchiveParams, out io.Writer) error {
 		chosen, err := s.filterTensors(ctx, params.Filter)
 		if err == nil {
-			_, err = export.Weights(ctx, out, write, s.Weights(), chosen, export.Options{ByName: params.ByName, Known: s.Sweep().Result})
+			_, err = export.Weights(ctx, out, write, s.Weights(), chosen, export.Options{ByName: params.ByName, Dequantize: params.IsReal, Known: s.Sweep().Result})
 		}
 		if errors.Is(err, export.ErrDamaged) {
 			refusal := *fault.From(s.Model.Name, err)

@@ -50,9 +50,10 @@ type KeyList struct {
 	MaxBytes int64 // of any row
 	DTypes   []tensor.DType
 
-	IsFlat  bool
-	HasKeys bool  // some tensor of the model has a second name
-	Around  []Ref // the groups that hold the selection
+	HasQuantized bool
+	IsFlat       bool
+	HasKeys      bool  // some tensor of the model has a second name
+	Around       []Ref // the groups that hold the selection
 }
 
 // Keys lists the tensors that have keys or, without any, the graph's constants.
@@ -82,6 +83,7 @@ var Keys = Define("keys", func(ctx context.Context, s *Scope, params KeysParams)
 	troubled := s.troubledKeys(params.Swept)
 	selected := slices.IndexFunc(lines, func(line keyLine) bool { return line.item == item && line.members == nil })
 	list := KeyList{Tensors: len(tree.root.members), Bytes: tree.root.bytes, DTypes: tree.dtypes, IsFlat: params.Flat, HasKeys: s.hasSecondNames()}
+	list.HasQuantized = s.Weights().HasQuantized
 	for at := 0; at < len(around) && len(list.Around) < 4*MaxKeyDepth; at++ {
 		if around[at] == tree.separator {
 			list.Around = append(list.Around, KeyGroup(around[:at+1]))

@@ -7,6 +7,8 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/progress"
@@ -28,6 +30,20 @@ func (s *Scope) openTensor(ref Ref) (tensor.Tensor, error) {
 	})
 }
 
+// A Reading is a tensor's values: as they are stored, or the real numbers that they stand for.
+type Reading struct {
+	Ref    Ref
+	IsReal bool
+}
+
+func (s *Scope) read(reading Reading) (tensor.Tensor, error) {
+	values, err := s.openTensor(reading.Ref)
+	if weight, _ := s.weightOf(reading.Ref); err == nil && reading.IsReal && weight.Quantization != nil {
+		values = values.Dequantized(weight.Quantization)
+	}
+	return values, err
+}
+
 // A TensorInfo is what is known of a tensor without reading its values.
 type TensorInfo struct {
 	Ref         Ref // zero if what was asked about has no values
@@ -39,6 +55,9 @@ type TensorInfo struct {
 	Role        weights.Role
 	Original    Hit          // that a second copy repeats
 	Problem     *fault.Error // why its values cannot be read
+
+	// Of a quantized tensor: how to get its real numbers and, if it has several scales, the first few and all.
+	Formula, Scales, AllScales string
 
 	Slices int // 0 unless it is stored in slices
 	Parts  []PartInfo
@@ -89,6 +108,9 @@ var Tensor = Define("tensor", func(_ context.Context, s *Scope, params TensorPar
 	if original := s.Weights().Key(weight.Original); original != nil && weight.Role == weights.SecondCopy {
 		info.Original = s.twin(original, weight)
 	}
+	if weight.Quantization != nil {
+		info.addScales(weight.Quantization)
+	}
 	if !weight.IsConstant {
 		info.addKey(weight)
 	}
@@ -104,6 +126,21 @@ func (s *Scope) twin(twin, of *weights.Weight) Hit {
 		return Hit{Ref: refOf(twin), Name: s.Weights().ShortKey(twin)}
 	}
 	return Hit{Ref: refOf(twin), Name: twin.Name}
+}
+
+func (info *TensorInfo) addScales(q *tensor.Quantization) {
+	const few = 4
+	if info.Formula = q.Formula(); len(q.Scales) == 1 {
+		return
+	}
+	scales := make([]string, len(q.Scales))
+	for i, scale := range q.Scales {
+		scales[i] = strconv.FormatFloat(scale, 'g', -1, 32)
+	}
+	info.Scales, info.AllScales = strings.Join(scales[:min(len(scales), few)], ", "), strings.Join(scales, ", ")
+	if len(scales) > few {
+		info.Scales += ", …"
+	}
 }
 
 const maxListedParts = 8
@@ -157,12 +194,12 @@ type Statistics struct {
 	NonFinite tensor.NonFinite
 }
 
-func (s *Scope) tensorStats(ctx context.Context, ref Ref) (tensor.Tensor, tensor.Stats, error) {
-	values, err := s.openTensor(ref)
+func (s *Scope) tensorStats(ctx context.Context, reading Reading) (tensor.Tensor, tensor.Stats, error) {
+	values, err := s.read(reading)
 	if err != nil {
 		return values, tensor.Stats{}, err
 	}
-	stats, err := Latest(s, "tensor stats", ref, func() (tensor.Stats, error) { return values.Stats(meterFor(ctx, "Reading", values)) })
+	stats, err := Latest(s, "tensor stats", reading, func() (tensor.Stats, error) { return values.Stats(meterFor(ctx, "Reading", values)) })
 	return values, stats, err
 }
 
@@ -172,8 +209,8 @@ func meterFor(ctx context.Context, stage string, values tensor.Tensor) *progress
 }
 
 // TensorStats reads a whole tensor.
-var TensorStats = Define("tensor stats", func(ctx context.Context, s *Scope, ref Ref) (Statistics, error) {
-	_, stats, err := s.tensorStats(ctx, ref)
+var TensorStats = Define("tensor stats", func(ctx context.Context, s *Scope, reading Reading) (Statistics, error) {
+	_, stats, err := s.tensorStats(ctx, reading)
 	answer := Statistics{Zeros: stats.Zeros, NonFinite: tensor.NonFinite{NaN: stats.NaN, Inf: stats.Inf, First: stats.FirstNonFinite}}
 	if stats.Mean != nil {
 		answer.Min, answer.Max = stats.Min.String(), stats.Max.String()
@@ -183,8 +220,8 @@ var TensorStats = Define("tensor stats", func(ctx context.Context, s *Scope, ref
 })
 
 // TensorSpread reads it once more, for its histogram.
-var TensorSpread = Define("tensor spread", func(ctx context.Context, s *Scope, ref Ref) (tensor.Spread, error) {
-	values, stats, err := s.tensorStats(ctx, ref)
+var TensorSpread = Define("tensor spread", func(ctx context.Context, s *Scope, reading Reading) (tensor.Spread, error) {
+	values, stats, err := s.tensorStats(ctx, reading)
 	if err != nil {
 		return tensor.Spread{}, err
 	}
@@ -194,4 +231,13 @@ var TensorSpread = Define("tensor spread", func(ctx context.Context, s *Scope, r
 		bins = math.Ceil(integers / math.Ceil(integers/bins))
 	}
 	return values.Spread(meterFor(ctx, "Counting", values), stats, int(bins))
+})
+
+// RangeUse reads a whole quantized tensor.
+var RangeUse = Define("range use", func(ctx context.Context, s *Scope, ref Ref) (tensor.RangeUse, error) {
+	values, err := s.openTensor(ref)
+	if weight, _ := s.weightOf(ref); err == nil && weight.Quantization != nil {
+		return values.RangeUse(meterFor(ctx, "Reading", values), weight.Quantization)
+	}
+	return tensor.RangeUse{}, err
 })

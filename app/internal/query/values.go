@@ -21,9 +21,10 @@ const (
 
 // A Piece is some of a tensor's values.
 type Piece struct {
-	Ref   Ref
-	Slice tensor.Slice
-	Hex   bool // for strings
+	Ref    Ref
+	Slice  tensor.Slice
+	Hex    bool // for strings
+	IsReal bool // as in Reading
 }
 
 // A Cell is one value, spelled to fit a column and in full.
@@ -40,7 +41,7 @@ type Cells struct {
 
 // readPiece reads a line at a time, so that a piece that is scattered over a large file can be cancelled.
 func (s *Scope) readPiece(ctx context.Context, piece Piece) ([]tensor.Value, error) {
-	whole, err := s.openTensor(piece.Ref)
+	whole, err := s.read(Reading{piece.Ref, piece.IsReal})
 	if err != nil {
 		return nil, err
 	}
@@ -72,10 +73,10 @@ var Values = Define("values", func(ctx context.Context, s *Scope, piece Piece) (
 	if err != nil {
 		return Cells{}, err
 	}
-	item, _ := s.weightOf(piece.Ref)
+	whole, _ := s.read(Reading{piece.Ref, piece.IsReal}) // which has just worked
 	cells := make([]Cell, len(values))
 	for i, value := range values {
-		cells[i] = cellOf(value, item.DType.Class(), piece.Hex)
+		cells[i] = cellOf(value, whole.DType.Class(), piece.Hex)
 	}
 	return Cells{piece, cells}, nil
 })

@@ -35,10 +35,10 @@ func init() {
 }
 
 type state struct {
-	filter query.KeyFilter
-	byName bool // in an export
-	order  query.Order
-	folds  map[query.Ref]bool
+	filter           query.KeyFilter
+	byName, asStored bool // in an export
+	order            query.Order
+	folds            map[query.Ref]bool
 
 	listed   query.KeyFilter // as of the last render
 	revealed view.Target

@@ -25,13 +25,15 @@ func exportMenu(p *view.Page, filter query.KeyFilter, list query.KeyList) g.Node
 		}
 		changes = slices.DeleteFunc(changes, func(text string) bool { return text == "" })
 		return p.Button(func() {
-			view.Save(p, p.Model.Name+ending, list.Bytes, file, query.ArchiveParams{Filter: filter, ByName: s.byName})
+			view.Save(p, p.Model.Name+ending, list.Bytes, file, query.ArchiveParams{Filter: filter, ByName: s.byName, IsReal: !s.asStored})
 		}, h.Class("export-choice"),
 			g.Text(which+" as "+ending), g.Map(changes, view.Muted))
 	}
 	return view.Menu(g.Group{view.Icon("download"), g.Text("Export")},
 		g.If(list.HasKeys, p.Segments("Write them under their", strconv.FormatBool(s.byName), []view.Choice{{Value: "false", Label: "By key"}, {Value: "true", Label: "By name"}},
 			func(byName string) { s.byName = byName == "true" })),
+		g.If(list.HasQuantized, p.Segments("Write quantized tensors", strconv.FormatBool(s.asStored), []view.Choice{{Value: "false", Label: "Real values"}, {Value: "true", Label: "As stored"}},
+			func(asStored string) { s.asStored = asStored == "true" })),
 		archive(".npz", query.NPZ, export.NumPyChange),
 		archive(".safetensors", query.SafeTensors, export.SafeTensorsChange),
 		p.Button(func() { view.Save(p, p.Model.Name+"-keys.csv", 0, query.KeyTable, filter) },

@@ -33,8 +33,8 @@ type viewer struct {
 	reached   query.NonFiniteValue
 
 	// These outlast the selection.
-	room  Room
-	inHex bool
+	room            Room
+	inHex, inStored bool
 }
 
 // current returns the viewer of the selection, or nil if that has no values. Until the worker
@@ -48,7 +48,7 @@ func current(p *view.Page) *viewer {
 	info := view.Ask(p, query.Tensor, tensorParams(p))
 	if info.Fresh {
 		if info.Value.Ref != v.info.Ref || !info.Value.Shape.Equal(v.info.Shape) {
-			*v = viewer{room: v.room, inHex: v.inHex, info: info.Value}
+			*v = viewer{room: v.room, inHex: v.inHex, inStored: v.inStored, info: info.Value}
 			v.show(tensor.Whole(info.Value.Shape))
 		}
 		v.info = info.Value
@@ -123,7 +123,7 @@ func (v *viewer) content(p *view.Page) (controls, body g.Node) {
 	}
 	grid := v.layOut(p)
 	legend, heatMap := v.heatMap(p, grid)
-	controls = g.Group{v.sliceField(p), v.axisControls(p), v.stringControls(p), view.Spacer(), v.jumpButtons(p), legend}
+	controls = g.Group{v.sliceField(p), v.axisControls(p), v.stringControls(p), v.quantizationControls(p), view.Spacer(), v.jumpButtons(p), legend}
 	return controls, g.Group{heatMap, grid.render(), grid.footer()}
 }
 

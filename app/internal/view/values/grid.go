@@ -67,7 +67,7 @@ func (v *viewer) layOut(p *view.Page) *grid {
 	}
 	labelLetters := len(strconv.FormatInt(longest, 10))
 	gr := &grid{viewer: v, page: p, labelWidth: letterWidth*float64(labelLetters) + 16}
-	gr.columnWidth = letterWidth*float64(max(cellLetters(v.info.DType), labelLetters)) + 8
+	gr.columnWidth = letterWidth*float64(max(cellLetters(v.shownType()), labelLetters)) + 8
 	fit := point{max(1, int64(room.Height/RowHeight)-1), max(1, int64((room.Width-gr.labelWidth)/gr.columnWidth))}
 	v.wrap = roundColumns(fit.column)
 	if v.info.DType.Class() == tensor.ClassString {
@@ -81,7 +81,7 @@ func (v *viewer) layOut(p *view.Page) *grid {
 	}
 	gr.scrollTo(v.corner)
 	first, count := v.covered(v.corner, gr.visible)
-	gr.cells = view.Ask(p, query.Values, query.Piece{Ref: v.info.Ref, Slice: v.cut(first, count, point{1, 1}), Hex: v.inHex})
+	gr.cells = view.Ask(p, query.Values, query.Piece{Ref: v.info.Ref, Slice: v.cut(first, count, point{1, 1}), Hex: v.inHex, IsReal: v.reading().IsReal})
 	return gr
 }
 
@@ -154,7 +154,7 @@ func (gr *grid) onClick(e view.Event) bool {
 func (gr *grid) value(along point) (query.Cell, bool) {
 	known := gr.cells.Value
 	position, found := positionIn(known.Slice, gr.index(along))
-	if !found || known.Ref != gr.info.Ref || position >= int64(len(known.Cells)) {
+	if !found || known.Ref != gr.info.Ref || known.IsReal != gr.reading().IsReal || position >= int64(len(known.Cells)) {
 		return query.Cell{}, false
 	}
 	return known.Cells[position], true

@@ -56,7 +56,7 @@ func (v *viewer) heatMap(p *view.Page, gr *grid) (legend, heatMap g.Node) {
 		return nil, nil
 	}
 	samples, step := v.sample(v.info.Shape, v.info.DType.Size())
-	piece := query.Piece{Ref: v.info.Ref, Slice: v.cut(point{}, samples, step)}
+	piece := query.Piece{Ref: v.info.Ref, Slice: v.cut(point{}, samples, step), IsReal: v.reading().IsReal}
 	heat, state := view.Ask(p, query.HeatMap, piece).Value, view.Local[heatState](p)
 	if transposed := v.down > v.across; heat.Ref != piece.Ref {
 		*state = heatState{}

@@ -18,6 +18,7 @@ func init() {
 	view.Describe(query.KindKey, describeKey)
 	view.Add(view.PanelActions, 50, forTensor((*viewer).exportButtons))
 	view.Add(view.PanelSections, 4, forTensor((*viewer).nonFinitePlaces))
+	view.Add(view.PanelSections, 5, forTensor((*viewer).quantization))
 	view.Add(view.PanelSections, 5, forTensor((*viewer).statistics))
 	view.Add(view.PanelSections, 6, forTensor((*viewer).storage))
 }
@@ -50,14 +51,14 @@ func (v *viewer) exportButtons(p *view.Page) g.Node {
 		return nil
 	}
 	save := func(fileName string, slice tensor.Slice) func() {
-		size, isFixed := slice.Shape().Bytes(v.info.DType.Plain())
+		size, isFixed := slice.Shape().Bytes(v.shownType().Plain())
 		if slices.Equal(slice, tensor.Whole(v.info.Shape)) {
 			slice = nil
 		}
 		if !isFixed {
 			size = v.info.Bytes
 		}
-		params := query.NPYParams{Ref: v.info.Ref, Slice: slice}
+		params := query.NPYParams{Ref: v.info.Ref, Slice: slice, IsReal: v.reading().IsReal}
 		return func() {
 			view.Save(p, fileName, size, query.NPY, params).Anyway = func() {
 				params.KeepDamaged = true
@@ -65,7 +66,7 @@ func (v *viewer) exportButtons(p *view.Page) g.Node {
 			}
 		}
 	}
-	whole, change := tensor.Whole(v.info.Shape), export.NumPyChange(v.info.DType)
+	whole, change := tensor.Whole(v.info.Shape), export.NumPyChange(v.shownType())
 	return g.Group{
 		p.Button(save(v.info.Name+".npy", whole), h.Class("primary"), view.Icon("download"), g.Text("Export .npy")),
 		g.If(!slices.Equal(v.slice, whole), p.Button(save(v.info.Name+"-slice.npy", v.slice), g.Text("Export the slice"))),

@@ -24,7 +24,13 @@ func (v *viewer) statistics(p *view.Page) g.Node {
 	if !v.isReadable() || !v.info.DType.IsReal() || v.count() < 2 {
 		return nil
 	}
-	return view.Section("Statistics", view.Muted("whole tensor"), h.Div(h.Class("statistics"), v.statisticsBody(p)))
+	extent := "whole tensor"
+	if v.reading().IsReal {
+		extent += ", real values"
+	} else if v.info.Formula != "" {
+		extent += ", stored values"
+	}
+	return view.Section("Statistics", view.Muted(extent), h.Div(h.Class("statistics"), v.statisticsBody(p)))
 }
 
 func (v *viewer) statisticsBody(p *view.Page) g.Node {
@@ -34,7 +40,7 @@ func (v *viewer) statisticsBody(p *view.Page) g.Node {
 	working := func(update progress.Update) g.Node {
 		return g.If(update.Stage != "", p.Progress(update, func() { v.stopped = true }))
 	}
-	stats := view.Ask(p, query.TensorStats, v.info.Ref)
+	stats := view.Ask(p, query.TensorStats, v.reading())
 	switch {
 	case stats.Err != nil:
 		return view.Failure(stats.Err)
@@ -42,14 +48,14 @@ func (v *viewer) statisticsBody(p *view.Page) g.Node {
 		return h.Div(h.Class("statistics-pending"), working(stats.Progress))
 	}
 	v.learn(stats.Value.NonFinite)
-	spread := view.Ask(p, query.TensorSpread, v.info.Ref)
+	spread := view.Ask(p, query.TensorSpread, v.reading())
 	switch {
 	case spread.Err != nil:
 		return view.Failure(spread.Err)
 	case !spread.Fresh:
 		return h.Div(h.Class("statistics-pending"), v.figures(stats.Value, "…"), working(spread.Progress))
 	}
-	return g.Group{v.figures(stats.Value, rounded(spread.Value.StdDev, 6)), histogram(stats.Value, spread.Value.Counts, v.info.DType.Class() != tensor.ClassFloat)}
+	return g.Group{v.figures(stats.Value, rounded(spread.Value.StdDev, 6)), histogram(stats.Value, spread.Value.Counts, v.shownType().Class() != tensor.ClassFloat)}
 }
 
 func rounded(number float64, digits int) string { return strconv.FormatFloat(number, 'g', digits, 64) }

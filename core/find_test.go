@@ -128,7 +128,6 @@ func TestNamesWhatDoesNotOpen(t *testing.T) {
 	const ownFile = "\x18\x00\x00\x00\x00\x00\x00\x00\xa3\x7f\x4b\x22" // a record's length and its checksum
 	for _, test := range []struct{ name, content, want string }{
 		{"m.pb", "\x08\x07\x12\x07pytorch\x3a\x0a\x0a\x08\x0a\x01x\x22\x03Abs", "an ONNX model"},
-		{"model.json", `{"format": "graph-model", "modelTopology": {}}`, "a TensorFlow.js model"},
 		{"m.pt", tree{"m/data.pkl": "x", "m/version": "3"}.zip(zip.Store), "a PyTorch file"},
 		{"m.pth", "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.", "a PyTorch file"},
 		{"events.out.tfevents.1", ownFile + "\x09\x00\x00\x00\x00\x00\x00\x00\x00\x1a\x0dbrain.Event:2", "a TensorBoard event log"},

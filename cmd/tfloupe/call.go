@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"slices"
@@ -17,7 +18,7 @@ func init() {
 
 type callCommand struct {
 	pathArgument
-	As        string   `default:"python" placeholder:"KIND" help:"python (the default), rest, rest-body, grpc, c, go, java or converters."`
+	As        string   `placeholder:"KIND" help:"python (the default, where there is such code), rest, rest-body, grpc, js, c, go, java or converters."`
 	Signature string   `placeholder:"KEY" help:"The signature to call; by default serving_default, or the only one."`
 	Tags      []string `placeholder:"TAG" help:"The tags of the meta graph."`
 	Inputs    []string `placeholder:"TENSOR" help:"For a graph without signatures, the tensors to feed in place of the guesses."`
@@ -37,7 +38,8 @@ func (cmd *callCommand) Run(c *console) error {
 	} else if loaded == cleanPath(cmd.Path) {
 		options.Path = cmd.Path
 	}
-	code, err := call.Code(c.ctx, model, call.Kind(cmd.As), options)
+	kinds := append(call.KindsOf(model), call.Python)
+	code, err := call.Code(c.ctx, model, cmp.Or(call.Kind(cmd.As), kinds[0]), options)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ const (
 	REST       Kind = "rest"      // a curl command for TensorFlow Serving
 	RESTBody   Kind = "rest-body" // only its JSON
 	GRPC       Kind = "grpc"      // a Python client for TensorFlow Serving
+	JavaScript Kind = "js"        // a fetch to TensorFlow Serving, or a program for TensorFlow.js
 	C          Kind = "c"
 	Go         Kind = "go"
 	Java       Kind = "java"
@@ -29,7 +30,7 @@ const (
 )
 
 var writers = map[Kind]func(*source, *plan) error{
-	Python: writePython, REST: writeCurl, RESTBody: writeRESTBody, GRPC: writeGRPC,
+	Python: writePython, REST: writeCurl, RESTBody: writeRESTBody, GRPC: writeGRPC, JavaScript: writeFetch,
 	C: writeC, Go: writeGo, Java: writeJava, Converters: writeConverters,
 }
 
@@ -37,7 +38,7 @@ var writers = map[Kind]func(*source, *plan) error{
 func Kinds(format core.Format) []Kind {
 	switch format {
 	case core.SavedModel:
-		return []Kind{Python, REST, RESTBody, GRPC, C, Go, Java, Converters}
+		return []Kind{Python, REST, RESTBody, GRPC, JavaScript, C, Go, Java, Converters}
 	case core.GraphDef:
 		return []Kind{Python, C, Go, Java, Converters}
 	}

@@ -23,7 +23,7 @@ func writeGRPC(out *source, p *plan) error {
 		regress:  {"regression_pb2", "RegressionRequest", "Regress"},
 	}[verb]
 	out.line("# pip install tensorflow-serving-api")
-	p.serverNote(out, "--port=8500")
+	p.serverNote(out, "#", "--port=8500")
 	out.line("import grpc\nimport tensorflow as tf\nfrom tensorflow_serving.apis import %s, prediction_service_pb2_grpc\n", api.module)
 	out.line("request = %s.%s()", api.module, api.request)
 	out.line("request.model_spec.name = %s", python.Quote(p.servedName()))

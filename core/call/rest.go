@@ -17,7 +17,7 @@ func writeCurl(out *source, p *plan) error {
 	if err != nil {
 		return err
 	}
-	p.serverNote(out, "--rest_api_port=8501")
+	p.serverNote(out, "#", "--rest_api_port=8501")
 	if len(p.signature.Inputs) == 0 {
 		out.line("# Serving's REST interface refuses a signature without inputs; its gRPC interface does not.")
 	}

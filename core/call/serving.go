@@ -37,13 +37,13 @@ func (p *plan) servedName() string {
 }
 
 // serverNote writes the comment that says how to start the server.
-func (p *plan) serverNote(out *source, portFlag string) {
+func (p *plan) serverNote(out *source, comment, portFlag string) {
 	tags := ""
 	if !p.meta.HasTags([]string{"serve"}) {
 		tags = " --saved_model_tags=" + shellQuote(strings.Join(p.meta.Tags, ","))
 	}
-	out.line("# Copy the model to a numbered folder such as /models/%s/1, and serve it with", p.servedName())
-	out.line("#   tensorflow_model_server %s --model_name=%s --model_base_path=/models/%[2]s%s", portFlag, p.servedName(), tags)
+	out.line("%s Copy the model to a numbered folder such as /models/%s/1, and serve it with", comment, p.servedName())
+	out.line("%s   tensorflow_model_server %s --model_name=%s --model_base_path=/models/%[3]s%s", comment, portFlag, p.servedName(), tags)
 }
 
 func isComposite(port savedmodel.Port) bool { return port.Encoding != savedmodel.Dense }

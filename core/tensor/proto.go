@@ -3,6 +3,7 @@ package tensor
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 
@@ -14,7 +15,12 @@ const (
 	contentField = 4
 	stringField  = 8
 	float8Field  = 18
+
+	// elsewhereField is tfloupe's own. A format that keeps the values apart from the graph adds it, or they would read as zeros.
+	elsewhereField = 1000
 )
+
+var errElsewhere = errors.New("its values are among the model's weights")
 
 // DecodeAs reads a TensorProto of a known type and shape. Large values stay in the file. It is for this module only.
 func DecodeAs(message wire.Message, dtype DType, shape Shape) (Tensor, error) {
@@ -63,6 +69,8 @@ func readStoredValues(message wire.Message, dtype DType) (stored storedValues, e
 		switch {
 		case r.Tag == wire.Bytes|contentField:
 			stored.content = r.Message()
+		case r.Tag == wire.Varint|elsewhereField:
+			return stored, errElsewhere
 		case r.Tag.Number() != field:
 		case r.Tag == wire.Bytes|stringField:
 			stored.strings++

@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/link"
 	"github.com/tfloupe/tfloupe/core/internal/once"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
@@ -146,6 +148,26 @@ type Field struct {
 type Call struct {
 	Kind  string // as in "tfloupe call --as"
 	Write func(path string, signature *savedmodel.Signature) (string, error)
+}
+
+// ExampleShape fills in the open sizes of an input for a Call: a batch of one, and room for the windows of the usual networks.
+func ExampleShape(declared tensor.Shape) tensor.Shape {
+	if declared == nil {
+		return tensor.Shape{1}
+	}
+	shape := slices.Clone(declared)
+	for axis, size := range shape {
+		switch {
+		case size >= 0:
+		case axis == 0:
+			shape[axis] = 1
+		case len(shape) == 4:
+			shape[axis] = 224
+		default:
+			shape[axis] = 32
+		}
+	}
+	return shape
 }
 
 // Note adds the fault of a part, if there is one, to the Problems.

@@ -121,7 +121,7 @@ func convolution(c call) tensor.Shape {
 	window := slices.Insert(append(append(make([]int64, 0, rank), 1), filter[:rank-2]...), channels, 1)
 	taken, made := filter[rank-2], filter[rank-1]
 	switch {
-	case c.node.Op == "DepthwiseConv2dNative":
+	case strings.HasSuffix(c.node.Op, "DepthwiseConv2dNative"):
 		made = product(c.mergeSize(taken, input[channels]), made)
 	case taken > 0 && input[channels] > 0 && input[channels]%taken != 0:
 		c.fail("the input has %d channels, but the filter is for %d", input[channels], taken)

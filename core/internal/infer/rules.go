@@ -72,7 +72,7 @@ func ruleGroups() []ruleGroup {
 		{same, `CheckNumerics CheckNumericsV2 Print DeepCopy Cast ZerosLike OnesLike GuaranteeConst
 			Abs Neg Sign Reciprocal Inv Square Sqrt Rsqrt Exp Expm1 Log Log1p Floor Ceil Round Rint Erf Erfc Erfinv Ndtri Lgamma Digamma
 			Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Real Imag Conj ComplexAbs Angle Invert LogicalNot IsNan IsInf IsFinite
-			Sigmoid Relu Relu6 LeakyRelu Elu Selu Softplus Softsign ClipByValue Cumsum Cumprod CumulativeLogsumexp RandomShuffle
+			Sigmoid Relu Relu6 LeakyRelu Prelu Elu Selu Softplus Softsign ClipByValue Cumsum Cumprod CumulativeLogsumexp RandomShuffle
 			FakeQuantWithMinMaxArgs MatrixBandPart Bucketize PopulationCount
 			AsString StringToNumber StringToHashBucket StringToHashBucketFast StringToHashBucketStrong StringLower StringUpper StringStrip
 			StringLength StaticRegexReplace StaticRegexFullMatch DecodeBase64 EncodeBase64`},
@@ -109,7 +109,7 @@ func ruleGroups() []ruleGroup {
 
 		{biasAdd, "BiasAdd BiasAddV1"},
 		{batchNorm, "FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3"},
-		{convolution, "Conv2D Conv3D DepthwiseConv2dNative"},
+		{convolution, "Conv2D Conv3D DepthwiseConv2dNative _FusedConv2D FusedDepthwiseConv2dNative"},
 		{transposedConvolution, "Conv2DBackpropInput"},
 		{pooling, "MaxPool AvgPool MaxPool3D AvgPool3D"},
 		{quantize, "QuantizeAndDequantizeV2 QuantizeAndDequantizeV4 Dequantize"},
@@ -117,7 +117,7 @@ func ruleGroups() []ruleGroup {
 		{patches, "ExtractImagePatches"},
 		{resize, "ResizeBilinear ResizeNearestNeighbor ResizeBicubic ResizeArea"},
 		{cropAndResize, "CropAndResize"},
-		{matMul, "MatMul"},
+		{matMul, "MatMul _FusedMatMul"},
 		{batchMatMul, "BatchMatMul BatchMatMulV2 BatchMatMulV3"},
 		{einsum, "Einsum"},
 		{reduction, "Sum Mean Prod Max Min All Any EuclideanNorm"},

@@ -18,8 +18,6 @@ const (
 
 // The kinds that tfloupe names but does not open.
 var (
-	tfjs = &Kind{Name: "a TensorFlow.js model", Use: Model, Detail: "Its graph is JSON, with the weights in .bin files beside it.", Advice: openOriginal}
-
 	onnx = &Kind{
 		Name: "an ONNX model", Use: Model, Detail: "ONNX is a protobuf too, but with other messages and ops than TensorFlow's.",
 		Advice: "If it was converted from TensorFlow, open the original. " + useNetron,
@@ -128,8 +126,6 @@ func Guess(head []byte) *Kind {
 		return webPage
 	case !strings.HasPrefix(text, "{"):
 		return Text
-	case strings.Contains(text, `"modelTopology"`) || strings.Contains(text, `"weightsManifest"`) || strings.Contains(text, `"graph-model"`):
-		return tfjs
 	}
 	return json
 }

@@ -25,6 +25,7 @@ var languages = map[call.Kind]language{
 	call.REST:       {label: "REST (curl)", file: "call.sh", comment: "#"},
 	call.RESTBody:   {label: "REST body", file: "request.json", comment: "#"},
 	call.GRPC:       {label: "gRPC", file: "call_grpc.py", comment: "#"},
+	call.JavaScript: {label: "JavaScript", file: "call.js", comment: "//"},
 	call.C:          {label: "C", file: "call.c", comment: "//", loadsPath: true},
 	call.Go:         {label: "Go", file: "call.go", comment: "//", loadsPath: true},
 	call.Java:       {label: "Java", file: "Call.java", comment: "//", loadsPath: true},
@@ -71,7 +72,7 @@ func callingCode(p *view.Page, s *state, control g.Node) g.Node {
 		about += "; unknown sizes are 1"
 	}
 	return view.Section("Calling code", view.Muted(about), h.Div(h.Class("code"),
-		h.Div(h.Class("code-tools"), picker, view.Spacer(), control, g.If(languages[kind].loadsPath, path), actions), p.Parts(view.CodeNotes), body))
+		h.Div(h.Class("code-tools"), picker, view.Spacer(), control, g.If(languages[kind].loadsPath || !p.Model.Format.IsTensorFlow(), path), actions), p.Parts(view.CodeNotes), body))
 }
 
 // listing shows as much of a program as anyone would read.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/internal/kerasgraph"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
 
@@ -31,7 +32,7 @@ func (m *model) about() format.About {
 	}
 	totals := m.totals()
 	if m.hasGraph() {
-		about.Figures = append(about.Figures, format.Fact{Label: "Layers", Text: plain.Number(m.layerCount())})
+		about.Figures = append(about.Figures, format.Fact{Label: "Layers", Text: plain.Number(kerasgraph.LayerCount(m.root))})
 	}
 	if m.store == nil && totals.Params != nil {
 		about.Figures = append(about.Figures, format.Fact{Label: "Parameters", Text: plain.Number(*totals.Params)})
@@ -47,16 +48,6 @@ func (m *model) about() format.About {
 	return about
 }
 
-// layerCount leaves out the nested models themselves, and the inputs that Keras does not count.
-func (m *model) layerCount() (count int) {
-	for l := range m.layers() {
-		if l.Graph == nil && !l.IsImplied && (l.Kind != kerasconfig.Input || l.Parent == m.root) {
-			count++
-		}
-	}
-	return count
-}
-
 func (m *model) headline() string {
 	switch {
 	case m.root == nil && m.ID == weightsID && !m.store.isLegacy && m.store.tree.inner == nil && m.store.tree.own == nil && !m.store.isPartial:
@@ -68,7 +59,7 @@ func (m *model) headline() string {
 	}
 	kind, parts := "Subclassed", "no graph"
 	if m.hasGraph() {
-		if kind, parts = "Functional", plain.Count(m.layerCount(), "layer"); m.root.Graph.IsSequential {
+		if kind, parts = "Functional", plain.Count(kerasgraph.LayerCount(m.root), "layer"); m.root.Graph.IsSequential {
 			kind = "Sequential"
 		}
 	}
@@ -110,7 +101,7 @@ func (m *model) modelFacts() (f facts) {
 		}
 		for key, value := range m.root.Config.Members() {
 			if !m.hasGraph() && key != "name" && len(f) < 100 {
-				f.add(key, spell(value))
+				f.add(key, kerasgraph.Spell(value))
 			}
 		}
 		if built := m.root.Entry.Get("build_config").Get("input_shape").Shape(); !m.hasGraph() && built != nil {
@@ -124,9 +115,9 @@ func (m *model) modelFacts() (f facts) {
 
 func (m *model) compileFacts() (f facts) {
 	optimizer := m.compile.Get("optimizer_config", "optimizer")
-	f.add("Optimizer", strings.TrimPrefix(nameOf(optimizer), "Custom>"))
+	f.add("Optimizer", strings.TrimPrefix(kerasgraph.NameOf(optimizer), "Custom>"))
 	if rate := optimizer.Get("config").Get("learning_rate", "lr"); rate.IsSet() {
-		f.add("Learning rate", shortNumber(spell(rate)))
+		f.add("Learning rate", shortNumber(kerasgraph.Spell(rate)))
 	}
 	f.add("Loss", brief(m.compile.Get("loss")))
 	f.add("Loss weights", brief(m.compile.Get("loss_weights")))
@@ -153,11 +144,11 @@ func brief(v kerasconfig.Value) string {
 			parts = append(parts, brief(item))
 		}
 	case v.Class() == "MeanMetricWrapper":
-		return cmp.Or(nameOf(config.Get("fn")), v.Class())
+		return cmp.Or(kerasgraph.NameOf(config.Get("fn")), v.Class())
 	case config.Get("from_logits").Bool(false):
 		return v.Class() + "(from_logits=True)"
 	case v.Class() != "" || !v.IsObject():
-		return cmp.Or(nameOf(v), v.JSON())
+		return cmp.Or(kerasgraph.NameOf(v), v.JSON())
 	default:
 		for output, member := range v.Members() {
 			parts = append(parts, output+": "+brief(member))

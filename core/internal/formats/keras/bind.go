@@ -9,18 +9,12 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/internal/kerasgraph"
 	"github.com/tfloupe/tfloupe/core/plain"
-	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
-// A variable is a weight of a layer: one that its config calls for, one that is stored, or both.
-type variable struct {
-	owner, name string // as in kerasconfig.Weight
-	shape       tensor.Shape
-	isTrainable bool
-	stored      *weights.Weight // nil if there is none
-}
+type variable = kerasgraph.Variable
 
 // A mismatch is why Keras could not give a layer its weights.
 type mismatch struct {
@@ -66,9 +60,9 @@ func (b *binder) bind() {
 }
 
 func variableOf(l *kerasconfig.Layer, wanted kerasconfig.Weight, stored *weights.Weight) variable {
-	v := variable{wanted.Owner, wanted.Name, wanted.Shape, wanted.Trainable && l.IsTrainable(), stored}
+	v := variable{Owner: wanted.Owner, Name: wanted.Name, Shape: wanted.Shape, IsTrainable: wanted.Trainable && l.IsTrainable(), Stored: stored}
 	if stored != nil {
-		v.shape = stored.Shape
+		v.Shape = stored.Shape
 	}
 	return v
 }
@@ -179,11 +173,11 @@ func (b *binder) bindLayer(l *kerasconfig.Layer, stored *branch) {
 		if b.knowsWeights(l) && counts[owner] > 0 {
 			b.misfit(l, "has %s, but %s is stored as well", plain.Count(counts[owner], "weight"), w.Key)
 		}
-		b.variables[l] = append(b.variables[l], variable{owner, name, w.Shape, l.IsTrainable() && !isStatistic(name), w})
+		b.variables[l] = append(b.variables[l], variable{Owner: owner, Name: name, Shape: w.Shape, IsTrainable: l.IsTrainable() && !kerasgraph.IsStatistic(name), Stored: w})
 	})
 	// The file has no name for a weight that a custom layer makes itself. If there is only one, the layer's name will do.
-	if own := b.variables[l]; len(own) == 1 && own[0].owner == "" && own[0].name == "0" {
-		own[0].name = l.Name
+	if own := b.variables[l]; len(own) == 1 && own[0].Owner == "" && own[0].Name == "0" {
+		own[0].Name = l.Name
 	}
 	if !b.knowsWeights(l) && (l.Kind == kerasconfig.Custom || len(b.variables[l]) > 0) {
 		b.unverified++

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
 	"github.com/tfloupe/tfloupe/core/internal/python"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -19,7 +19,7 @@ func (m *model) writePython(path string, _ *savedmodel.Signature) (string, error
 		return "", errors.New("the file has no config to build a model from; build the model in your own code, and call model.load_weights(" + python.Quote(path) + ")")
 	}
 	var program strings.Builder
-	line := func(format string, args ...any) { fmt.Fprintf(&program, format+"\n", args...) }
+	line := func(text string, args ...any) { fmt.Fprintf(&program, text+"\n", args...) }
 	feed, usesTensorFlow := m.pythonInputs()
 	if line("import numpy as np"); usesTensorFlow {
 		line("import tensorflow as tf")
@@ -98,22 +98,8 @@ func (m *model) pythonInputs() (statement string, usesTensorFlow bool) {
 	return "inputs = [\n" + strings.Join(lines, "") + "]", usesTensorFlow
 }
 
-// zeros fills in the open sizes: a batch of one, and room for the windows of the usual networks.
 func zeros(input kerasconfig.Tensor) string {
-	sizes := []string{"1"}
-	for axis, size := range input.Shape {
-		switch {
-		case size >= 0:
-		case axis == 0:
-			size = 1
-		case len(input.Shape) == 4:
-			size = 224
-		default:
-			size = 32
-		}
-		sizes = append(sizes[:axis], strconv.FormatInt(size, 10))
-	}
-	shape := "[" + strings.Join(sizes, ", ") + "]"
+	shape := format.ExampleShape(input.Shape).String()
 	switch input.DType {
 	case tensor.String:
 		return "tf.fill(" + shape + `, "example")`

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/internal/kerasgraph"
 	"github.com/tfloupe/tfloupe/core/internal/python"
 	"github.com/tfloupe/tfloupe/core/plain"
 )
@@ -25,11 +26,8 @@ func (m *model) check(ctx context.Context) (format.Outcome, error) {
 		checks = append(checks, format.Check{Name: "Python code and custom objects", Extent: m.extent(), Codes: []string{lambdaLayer, unsafeLayer, customObject}})
 	}
 	if m.hasGraph() {
-		f.checkConnections(m.root)
-		for l := range m.layers() {
-			f.checkConnections(l)
-		}
-		checks = append(checks, format.Check{Name: "Connections between layers", Extent: m.extent(), Codes: []string{danglingInput, cycle}})
+		connections := kerasgraph.CheckConnections(m.root, m.nodes)
+		f.list, checks = append(f.list, connections.Findings...), append(checks, connections.Checks...)
 	}
 	if m.hasGraph() && m.store != nil {
 		checks = append(checks, f.checkWeights())
@@ -61,7 +59,7 @@ func (m *model) extent() string {
 	if !m.hasGraph() {
 		return "the model's config"
 	}
-	return plain.Count(m.layerCount(), "layer")
+	return plain.Count(kerasgraph.LayerCount(m.root), "layer")
 }
 
 const onlyIfTrusted = "Load the model only if you trust its author."
@@ -140,21 +138,6 @@ func (f *findings) addCustom(name, kind, module string, o object) {
 		advice = "Install " + library + " and import it before you load the model."
 	}
 	f.add(customObject, name, o.layer, problem, advice)
-}
-
-func (f *findings) checkConnections(model *kerasconfig.Layer) {
-	if model.Graph == nil {
-		return
-	}
-	const advice = "The config was probably edited by hand. Correct it, or save the model again."
-	for _, problem := range model.Graph.Problems {
-		place := object{layer: problem.Layer}.place()
-		if problem.IsCycle {
-			f.add(cycle, place, problem.Layer, fmt.Sprintf("Takes the output of %q, which depends on its own.", problem.Target), advice)
-		} else {
-			f.add(danglingInput, place, problem.Layer, fmt.Sprintf("Refers to a call of %q that the config does not have.", problem.Target), advice)
-		}
-	}
 }
 
 func (f *findings) checkWeights() format.Check {

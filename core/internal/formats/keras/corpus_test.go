@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/diff"
+	"github.com/tfloupe/tfloupe/core/internal/answertest"
 )
 
 // The expected answers were made by h5py and by the releases of Keras that wrote the files.
@@ -24,8 +25,8 @@ func TestReports(t *testing.T) {
 	for _, c := range manifest.Cases {
 		t.Run(c.Name, func(t *testing.T) {
 			model := open(t, "corpus/"+c.Path)
-			expectWithin(t, "", reportOf(t, model), decode[any](read("corpus/"+c.Expected)))
-			if found := faults(t, model, ""); !slices.Equal(found, custom[c.Name]) {
+			answertest.ExpectWithin(t, "", answertest.Report(t, model), decode[any](read("corpus/"+c.Expected)))
+			if found := answertest.Faults(t, model, ""); !slices.Equal(found, custom[c.Name]) {
 				t.Errorf("found %q", found)
 			}
 		})
@@ -42,7 +43,7 @@ func TestEveryStockLayer(t *testing.T) {
 				Layers []map[string]any
 			}](read("own/every_layer_" + strings.TrimSuffix(name, ".gz") + ".json.gz"))
 			rows := map[any]any{}
-			for _, row := range reportOf(t, model)["layers"].([]any) {
+			for _, row := range answertest.Report(t, model)["layers"].([]any) {
 				rows[row.(map[string]any)["path"]] = row
 			}
 			if len(rows) != len(want.Layers) {
@@ -52,9 +53,9 @@ func TestEveryStockLayer(t *testing.T) {
 				if slices.Contains(inexact, row["path"].(string)) && strings.HasPrefix(name, "keras3") {
 					delete(row, "output_shapes")
 				}
-				expectWithin(t, "", rows[row["path"]], row)
+				answertest.ExpectWithin(t, "", rows[row["path"]], row)
 			}
-			if found := faults(t, model, ""); len(found) > 0 {
+			if found := answertest.Faults(t, model, ""); len(found) > 0 {
 				t.Errorf("found %q", found)
 			}
 		})
@@ -86,17 +87,17 @@ func TestTroubleCases(t *testing.T) {
 					t.Errorf("got %v, want %q", err, c.Stderr)
 				}
 			case c.Report != "":
-				expectWithin(t, "", reportOf(t, open(t, name)), decode[any](read(path.Join("trouble", c.Report))))
+				answertest.ExpectWithin(t, "", answertest.Report(t, open(t, name)), decode[any](read(path.Join("trouble", c.Report))))
 			case c.Diff != nil:
 				d := must(diff.New(t.Context(), open(t, name), open(t, path.Join("trouble", c.Args[2]))))
 				must(0, d.Run(t.Context()))
-				expectWithin(t, "", decode[any](must(json.Marshal(d.Summary()))), c.Diff)
+				answertest.ExpectWithin(t, "", decode[any](must(json.Marshal(d.Summary()))), c.Diff)
 			default:
 				target := ""
 				if i := slices.Index(c.Args, "--target"); i >= 0 {
 					target = c.Args[i+1]
 				}
-				found := faults(t, open(t, name), target)
+				found := answertest.Faults(t, open(t, name), target)
 				isMissing := func(want pattern) bool { return !slices.Contains(found, want.Code+" "+want.Subject) }
 				if slices.ContainsFunc(c.Findings, isMissing) || c.Only && len(found) > len(c.Findings)+len(c.Allowed) {
 					t.Errorf("found %q, want %q", found, c.Findings)

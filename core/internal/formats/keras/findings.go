@@ -9,10 +9,8 @@ import (
 
 // The codes that all formats share, and then those of Keras's files.
 const (
-	lambdaLayer   = "lambda-layer"
-	assetMissing  = "asset-missing"
-	danglingInput = "dangling-input"
-	cycle         = "cycle"
+	lambdaLayer  = "lambda-layer"
+	assetMissing = "asset-missing"
 
 	weightsMismatch  = "weights-mismatch"
 	formatRejected   = "format-rejected-by-target"

@@ -5,11 +5,9 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -17,8 +15,6 @@ import (
 	"testing/fstest"
 
 	"github.com/tfloupe/tfloupe/core"
-	"github.com/tfloupe/tfloupe/core/check"
-	"github.com/tfloupe/tfloupe/core/report"
 )
 
 var fixtures = os.DirFS("../../../../test/fixtures/keras")
@@ -86,56 +82,4 @@ func withConfig(name, old, replacement string) []byte {
 		}
 		members["config.json"] = bytes.Replace(members["config.json"], []byte(old), []byte(replacement), 1)
 	})
-}
-
-func reportOf(t *testing.T, model *core.Model) map[string]any {
-	var text bytes.Buffer
-	must(0, report.Write(t.Context(), &text, model))
-	return decode[map[string]any](text.Bytes())
-}
-
-// faults gives the errors and warnings, each as its code and subject.
-func faults(t *testing.T, model *core.Model, target string) (found []string) {
-	for _, finding := range must(check.RunFor(t.Context(), model, check.Target(target))).Findings {
-		if finding.Severity != check.Info {
-			found = append(found, string(finding.Code)+" "+finding.Subject)
-		}
-	}
-	slices.Sort(found)
-	return found
-}
-
-// expectWithin compares what the expected answer has, which leaves out all that no real tool confirmed.
-func expectWithin(t *testing.T, at string, got, want any) {
-	t.Helper()
-	switch want := want.(type) {
-	case map[string]any:
-		record, _ := got.(map[string]any)
-		if strings.HasSuffix(at, "checkpoint.tensors") && len(record) != len(want) {
-			t.Errorf("%s: got %d, want %d", at, len(record), len(want))
-		}
-		if path, isLayer := want["path"]; isLayer {
-			at += fmt.Sprint("(", path, ")")
-		}
-		for key, value := range want {
-			expectWithin(t, at+"."+key, record[key], value)
-		}
-	case []any:
-		list, isList := got.([]any)
-		if !isList || len(list) != len(want) {
-			t.Errorf("%s: got %.300s, want %.300s", at, fmt.Sprint(got), fmt.Sprint(want))
-			return
-		}
-		for i := range want {
-			expectWithin(t, fmt.Sprintf("%s[%d]", at, i), list[i], want[i])
-		}
-	case float64:
-		if number, ok := got.(float64); !ok || math.Abs(number-want) > 1e-6*math.Abs(want)+1e-12 {
-			t.Errorf("%s: got %v, want %v", at, got, want)
-		}
-	default:
-		if got != want {
-			t.Errorf("%s: got %v, want %v", at, got, want)
-		}
-	}
 }

@@ -59,7 +59,7 @@ func match(sample format.Sample) *sniff.Kind {
 	text, isText := sniff.AsText(sample.Head)
 	has := func(part string) bool { return strings.Contains(text, part) }
 	switch {
-	case !isText || !strings.HasPrefix(strings.TrimSpace(text), "{") || has(`"modelTopology"`):
+	case !isText || !strings.HasPrefix(strings.TrimSpace(text), "{"):
 		return nil
 	case has(`"weight_map"`) && has(`.weights.h5"`):
 		return indexKind

@@ -12,6 +12,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/call"
 	"github.com/tfloupe/tfloupe/core/check"
 	"github.com/tfloupe/tfloupe/core/diff"
+	"github.com/tfloupe/tfloupe/core/internal/answertest"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
@@ -19,7 +20,7 @@ const mlp = corpus + "k3_mlp/model.keras"
 
 func expectFaults(t *testing.T, model *core.Model, target string, want ...string) {
 	t.Helper()
-	if found := faults(t, model, target); !slices.Equal(found, want) {
+	if found := answertest.Faults(t, model, target); !slices.Equal(found, want) {
 		t.Errorf("found %q, want %q", found, want)
 	}
 }
@@ -119,14 +120,14 @@ func TestWhatIsReadableOpens(t *testing.T) {
 	start := bytes.Index(whole, []byte("\x89HDF"))
 	for size := start; size < len(whole); size += 509 {
 		cut := openBytes(t, "m.keras", whole[:size])
-		if found := faults(t, cut, ""); cut.Main().Graph.Node("scores") == nil || !slices.Contains(found, "damaged m.keras") {
+		if found := answertest.Faults(t, cut, ""); cut.Main().Graph.Node("scores") == nil || !slices.Contains(found, "damaged m.keras") {
 			t.Errorf("cut at %d: found %q", size, found)
 		}
 	}
 	legacy := read(corpus + "k28_shared/model.h5")
 	for size := 0; size < len(legacy); size += 509 {
 		if cut, err := core.Open(fstest.MapFS{"m.h5": {Data: legacy[:size]}}, "m.h5"); err == nil {
-			if found := faults(t, cut, ""); len(found) == 0 || slices.ContainsFunc(found, func(f string) bool { return strings.HasPrefix(f, "weights-mismatch") }) {
+			if found := answertest.Faults(t, cut, ""); len(found) == 0 || slices.ContainsFunc(found, func(f string) bool { return strings.HasPrefix(f, "weights-mismatch") }) {
 				t.Errorf("cut at %d: found %q", size, found)
 			}
 		}
@@ -207,10 +208,10 @@ func FuzzOpen(f *testing.F) {
 		}
 		defer model.Close()
 		for _, target := range check.OtherTargets(model) {
-			faults(t, model, string(target.Target))
+			answertest.Faults(t, model, string(target.Target))
 			_, _ = call.Code(t.Context(), model, call.Python, call.Options{})
 			must(diff.New(t.Context(), model, model))
-			reportOf(t, model)
+			answertest.Report(t, model)
 		}
 	})
 }

@@ -2,9 +2,9 @@ package keras
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/internal/kerasgraph"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
@@ -82,10 +82,10 @@ func (b *binder) bindInOrder(l *kerasconfig.Layer, stored []*weights.Weight) {
 		b.unverified++
 	}
 	for i, w := range stored {
-		v := variable{ownerIn(l.Name, w.Key), shortName(w.Key), w.Shape, l.IsTrainable() && !isStatistic(shortName(w.Key)), w}
+		v := kerasgraph.Named(l, w)
 		if fits {
 			b.compare(l, slots[i].Weight, w, "")
-			v.owner, v.isTrainable = slots[i].Owner, l.IsTrainable() && slots[i].Trainable
+			v.Owner, v.IsTrainable = slots[i].Owner, l.IsTrainable() && slots[i].Trainable
 		}
 		b.variables[l] = append(b.variables[l], v)
 	}
@@ -102,7 +102,7 @@ func (b *binder) bindNested(model *kerasconfig.Layer, stored []*weights.Weight) 
 			seen[original], leaves = true, append(leaves, l)
 		}
 	}
-	shares, slots := shareByName(leaves, stored), storedOrder(leaves...)
+	shares, slots := kerasgraph.ShareByName(leaves, stored), storedOrder(leaves...)
 	isRight := len(shares[nil]) == 0 && !slices.ContainsFunc(leaves, func(l *kerasconfig.Layer) bool {
 		return b.knowsWeights(l) && len(l.Weights) > 0 && len(shares[l]) != len(l.Weights)
 	})
@@ -126,40 +126,4 @@ func (b *binder) bindNested(model *kerasconfig.Layer, stored []*weights.Weight) 
 	for _, l := range repeats {
 		b.share(l, b.original(l))
 	}
-}
-
-// shareByName gives each weight to the layer whose name comes last in its key, or else to nil.
-func shareByName(layers []*kerasconfig.Layer, stored []*weights.Weight) map[*kerasconfig.Layer][]*weights.Weight {
-	const maxParts = 8 // of a name with slashes
-	named, shares := map[string]*kerasconfig.Layer{}, map[*kerasconfig.Layer][]*weights.Weight{}
-	for _, l := range layers {
-		named[l.Name] = l
-	}
-	for _, w := range stored {
-		var owner *kerasconfig.Layer
-		parts := strings.Split(w.Key, "/")
-		for end := len(parts) - 1; end > 0 && owner == nil; end-- {
-			for start := max(0, end-maxParts); start < end && owner == nil; start++ {
-				owner = named[strings.Join(parts[start:end], "/")]
-			}
-		}
-		shares[owner] = append(shares[owner], w)
-	}
-	return shares
-}
-
-// shortName is the last part of a key, without ":0".
-func shortName(key string) string {
-	name, _, _ := strings.Cut(key[strings.LastIndexByte(key, '/')+1:], ":")
-	return name
-}
-
-// ownerIn is the part of a key between the layer's name and the weight's.
-func ownerIn(layer, key string) string {
-	folder := "/" + key[:strings.LastIndexByte(key, '/')+1]
-	start := strings.LastIndex(folder, "/"+layer+"/")
-	if start < 0 {
-		return ""
-	}
-	return strings.Trim(folder[start+len(layer)+1:], "/")
 }

@@ -3,18 +3,12 @@ package keras
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/internal/kerasgraph"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
-
-// isStatistic tells by its name a weight that training does not change, where no rule says so.
-func isStatistic(name string) bool {
-	return strings.Contains(name, "moving_") || strings.Contains(name, "running_")
-}
 
 // usualName names a weight after the stock class in its path, if that has so many. Otherwise it stays a number.
 func usualName(owner, number string, count int) string {
@@ -39,25 +33,6 @@ func usualName(owner, number string, count int) string {
 	return number
 }
 
-// fullName is as Keras prints it, such as "conv1/kernel".
-func (v variable) fullName(l *kerasconfig.Layer) string {
-	if v.owner == "" && v.name == l.Name {
-		return l.Path
-	}
-	return l.Path + "/" + v.ownName()
-}
-
-// ownName tells the weights of one layer apart: "kernel", "query/kernel", "forward/bias".
-func (v variable) ownName() string {
-	var parts []string
-	for attribute := range strings.SplitSeq(v.owner, "/") {
-		if !slices.Contains([]string{"", "cell", "cells", "layer", "layers"}, attribute) {
-			parts = append(parts, strings.TrimSuffix(strings.TrimSuffix(attribute, "_dense"), "_layer"))
-		}
-	}
-	return strings.Join(append(parts, v.name), "/")
-}
-
 // nameWeights gives each tensor the name that people know it by. One whose name would be taken keeps its key.
 func (m *model) nameWeights() {
 	isTaken := map[string]bool{}
@@ -69,23 +44,23 @@ func (m *model) nameWeights() {
 	var trainable []*weights.Weight
 	for l := range m.layers() {
 		for i, v := range m.variables[l] {
-			if v.stored == nil || v.stored.Name != "" {
+			if v.Stored == nil || v.Stored.Name != "" {
 				continue
 			}
-			if originals := m.variables[m.original(l)]; i < len(originals) && originals[i].stored != nil && originals[i].stored != v.stored {
-				v.stored.Role, v.stored.Original, v.stored.Name = weights.SecondCopy, originals[i].stored.Key, originals[i].stored.Name
+			if originals := m.variables[m.original(l)]; i < len(originals) && originals[i].Stored != nil && originals[i].Stored != v.Stored {
+				v.Stored.Role, v.Stored.Original, v.Stored.Name = weights.SecondCopy, originals[i].Stored.Key, originals[i].Stored.Name
 				continue
 			}
-			if name(v.stored, v.fullName(l)); v.isTrainable {
-				trainable = append(trainable, v.stored)
+			if name(v.Stored, v.FullName(l)); v.IsTrainable {
+				trainable = append(trainable, v.Stored)
 			}
-			v.stored.NotTrained = !v.isTrainable
+			v.Stored.NotTrained = !v.IsTrainable
 		}
 	}
 	m.nameSlots(trainable, name)
 	for _, g := range m.store.layerGroups() {
 		for _, w := range g.weights {
-			name(w, g.name+"/"+path.Join(ownerIn(g.name, w.Key), shortName(w.Key)))
+			name(w, g.name+"/"+path.Join(kerasgraph.OwnerIn(g.name, w.Key), kerasgraph.ShortName(w.Key)))
 		}
 	}
 	m.store.tree.each("", func(owner, own string, w *weights.Weight) {
@@ -140,7 +115,7 @@ func (m *model) nameSlots(trainable []*weights.Weight, name func(*weights.Weight
 			name(at(i), "optimizer/"+counter)
 		}
 	}
-	slots := slotsOf[strings.ToLower(nameOf(m.compile.Get("optimizer")))]
+	slots := slotsOf[strings.ToLower(kerasgraph.NameOf(m.compile.Get("optimizer")))]
 	count := len(slots) * len(trainable)
 	for i := range count {
 		if slot := at(len(counters) + i); len(stored.own) != len(counters)+count || slot == nil || !slot.Shape.Equal(trainable[i/len(slots)].Shape) {

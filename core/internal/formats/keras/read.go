@@ -16,6 +16,8 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/internal/kerasgraph"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
@@ -66,9 +68,11 @@ func (m *model) finish(ctx context.Context) error {
 	m.binder = newBinder(m.root, m.store, m.major())
 	m.bind()
 	if m.root != nil && m.root.Graph != nil {
-		if err := m.buildGraph(ctx); err != nil {
+		drawing, err := kerasgraph.Draw(ctx, m.Path, m.root, m.variables)
+		if err != nil {
 			return err
 		}
+		m.MetaGraphs, m.nodes = []*savedmodel.MetaGraph{drawing.MetaGraph}, drawing.Nodes
 	}
 	m.findVocabularies()
 	if m.store != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
+	"github.com/tfloupe/tfloupe/core/internal/kerasgraph"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
@@ -56,7 +57,7 @@ func (m *model) reportFields() []format.Field {
 			record := layerRecord{Path: g.name, Name: g.name, Params: new(int64), Weights: []weightRecord{}}
 			for _, w := range g.weights {
 				*record.Params += elements(w.Shape)
-				record.Weights = append(record.Weights, weightRecord{shortName(w.Key), w.Key})
+				record.Weights = append(record.Weights, weightRecord{kerasgraph.ShortName(w.Key), w.Key})
 			}
 			records = append(records, record)
 		}
@@ -83,8 +84,8 @@ func (m *model) recordOf(l *kerasconfig.Layer) layerRecord {
 	record.Inputs = slices.Compact(record.Inputs)
 	record.Params, record.TrainableParams = m.count(l)
 	for _, v := range m.variables[l] {
-		if v.stored != nil && l.Graph == nil {
-			record.Weights = append(record.Weights, weightRecord{v.name, v.stored.Key})
+		if v.Stored != nil && l.Graph == nil {
+			record.Weights = append(record.Weights, weightRecord{v.Name, v.Stored.Key})
 		}
 	}
 	return record
@@ -104,14 +105,14 @@ func (m *model) count(outer *kerasconfig.Layer) (all, trainable *int64) {
 		}
 		isCounted[m.original(l)] = true
 		for _, v := range m.variables[l] {
-			size, isKnown := v.shape.Elements()
+			size, isKnown := v.Shape.Elements()
 			if !isKnown {
 				return nil, nil
 			}
-			if v.stored != nil && isCounted[v.stored] {
+			if v.Stored != nil && isCounted[v.Stored] {
 				continue
 			}
-			if isCounted[v.stored], *all = true, *all+size; v.isTrainable {
+			if isCounted[v.Stored], *all = true, *all+size; v.IsTrainable {
 				*trainable += size
 			}
 		}

@@ -1,9 +1,11 @@
-package keras
+// Package kerasgraph draws a Keras config as a graph, for each format that holds one.
+package kerasgraph
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,9 +17,10 @@ import (
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
-// A drawing is the graph of a model, with a node for each call of a layer and a scope for each call of a nested model.
-type drawing struct {
-	*model
+// A drawer makes the graph of a model, with a node for each call of a layer and a scope for each call of a nested model.
+type drawer struct {
+	variables   map[*kerasconfig.Layer][]Variable
+	nodes       map[*kerasconfig.Layer]weights.Node
 	body        *graphbuild.Body
 	meanings    map[string]graphbuild.Meaning
 	weightNodes map[*kerasconfig.Layer][]graphbuild.Input
@@ -25,24 +28,44 @@ type drawing struct {
 	uses        map[*kerasconfig.Layer]int // how often each layer is drawn
 }
 
-func (m *model) buildGraph(ctx context.Context) error {
+// A Drawing is the graph of a model.
+type Drawing struct {
+	MetaGraph       *savedmodel.MetaGraph
+	Nodes           map[*kerasconfig.Layer]weights.Node // of each layer's first call
+	Inputs, Outputs []savedmodel.Port                   // in the model's own order; its signature has them by key
+}
+
+// Draw makes the graph of a model that has one, and gives each stored variable its Node.
+func Draw(ctx context.Context, file string, model *kerasconfig.Layer, variables map[*kerasconfig.Layer][]Variable) (Drawing, error) {
 	meanings := map[string]graphbuild.Meaning{}
 	builder := graphbuild.New(func(op string) (graphbuild.Meaning, bool) {
 		meaning, isStock := meanings[op]
 		return meaning, isStock
 	})
-	d := &drawing{m, builder.Top, meanings, map[*kerasconfig.Layer][]graphbuild.Input{}, map[*weights.Weight]graphbuild.Tensor{}, map[*kerasconfig.Layer]int{}}
-	m.nodes = map[*kerasconfig.Layer]weights.Node{}
-	d.countUses(m.root, 1)
-	g := m.root.Graph
+	d := &drawer{
+		variables, map[*kerasconfig.Layer]weights.Node{}, builder.Top, meanings,
+		map[*kerasconfig.Layer][]graphbuild.Input{}, map[*weights.Weight]graphbuild.Tensor{}, map[*kerasconfig.Layer]int{},
+	}
+	d.countUses(model, 1)
+	g := model.Graph
 	tensors := d.draw(g.Declared, "", nil)
-	signature := &savedmodel.Signature{Key: "serving_default", Inputs: ports(g.Inputs, tensors), Outputs: ports(g.Outputs, tensors)}
-	metaGraph, err := builder.MetaGraph(ctx, m.Path, signature)
-	m.MetaGraphs = []*savedmodel.MetaGraph{metaGraph}
-	return err
+	inputs, outputs := ports(g.Inputs, tensors), ports(g.Outputs, tensors)
+	signature := &savedmodel.Signature{Key: "serving_default", Inputs: slices.Clone(inputs), Outputs: slices.Clone(outputs)}
+	metaGraph, err := builder.MetaGraph(ctx, file, signature)
+	return Drawing{metaGraph, d.nodes, inputs, outputs}, err
 }
 
-func (d *drawing) countUses(model *kerasconfig.Layer, times int) {
+// LayerCount leaves out the nested models themselves, and the inputs that Keras does not count.
+func LayerCount(model *kerasconfig.Layer) (count int) {
+	for l := range model.All() {
+		if l.Graph == nil && !l.IsImplied && (l.Kind != kerasconfig.Input || l.Parent == model) {
+			count++
+		}
+	}
+	return count
+}
+
+func (d *drawer) countUses(model *kerasconfig.Layer, times int) {
 	for _, l := range model.Graph.Layers {
 		if d.uses[l] = times * len(l.Calls); l.Graph != nil {
 			d.countUses(l, d.uses[l])
@@ -76,7 +99,7 @@ func ports(own []kerasconfig.Port, tensors drawn) (named []savedmodel.Port) {
 }
 
 // draw adds the calls of a graph. The arguments stand for its inputs; an input without one is fed.
-func (d *drawing) draw(trace *kerasconfig.Trace, scope string, arguments []graphbuild.Input) drawn {
+func (d *drawer) draw(trace *kerasconfig.Trace, scope string, arguments []graphbuild.Input) drawn {
 	g := trace.Graph
 	tensors := make(drawn, len(g.Calls))
 	for i, port := range g.Inputs[:min(len(g.Inputs), len(arguments))] {
@@ -112,13 +135,13 @@ func (d *drawing) draw(trace *kerasconfig.Trace, scope string, arguments []graph
 }
 
 // placeAtLastOf lets a finding about a nested model point to the node of its output.
-func (d *drawing) placeAtLastOf(model *kerasconfig.Layer, outputs []graphbuild.Tensor) {
+func (d *drawer) placeAtLastOf(model *kerasconfig.Layer, outputs []graphbuild.Tensor) {
 	if _, isPlaced := d.nodes[model]; !isPlaced && len(outputs) > 0 && outputs[0].Node != "" {
 		d.nodes[model] = *d.body.Place(outputs[0].Node)
 	}
 }
 
-func (d *drawing) drawCall(call *kerasconfig.Call, name string, inputs []graphbuild.Input, outputs []kerasconfig.Tensor) []graphbuild.Tensor {
+func (d *drawer) drawCall(call *kerasconfig.Call, name string, inputs []graphbuild.Input, outputs []kerasconfig.Tensor) []graphbuild.Tensor {
 	l := call.Layer
 	node := graphbuild.Node{Name: name, Op: l.Class, Remarks: d.remarks(l)}
 	for _, output := range outputs {
@@ -143,20 +166,20 @@ func (d *drawing) drawCall(call *kerasconfig.Call, name string, inputs []graphbu
 	return d.body.Add(node)
 }
 
-func (d *drawing) drawWeights(l *kerasconfig.Layer) (inputs []graphbuild.Input) {
+func (d *drawer) drawWeights(l *kerasconfig.Layer) (inputs []graphbuild.Input) {
 	for _, v := range d.variables[l] {
-		t, isDrawn := d.storedNodes[v.stored]
+		t, isDrawn := d.storedNodes[v.Stored]
 		if !isDrawn {
-			of := graphbuild.Type{Shape: v.shape}
-			if v.stored != nil {
-				of.DType = v.stored.DType
+			of := graphbuild.Type{Shape: v.Shape}
+			if v.Stored != nil {
+				of.DType = v.Stored.DType
 			}
 			var place *weights.Node
-			if t, place = d.body.Weight(d.body.Name(l.Path+"/"+v.ownName()), of); v.stored != nil {
-				v.stored.Node, d.storedNodes[v.stored] = place, t
+			if t, place = d.body.Weight(d.body.Name(l.Path+"/"+v.OwnName()), of); v.Stored != nil {
+				v.Stored.Node, d.storedNodes[v.Stored] = place, t
 			}
 		}
-		inputs = append(inputs, graphbuild.Input{Name: v.ownName(), Tensor: t})
+		inputs = append(inputs, graphbuild.Input{Name: v.OwnName(), Tensor: t})
 	}
 	return inputs
 }
@@ -167,7 +190,7 @@ var categories = map[kerasconfig.Group]ops.Category{
 	kerasconfig.PoolingGroup: ops.Reduction, kerasconfig.InputGroup: ops.Input, kerasconfig.PreprocessingGroup: ops.Input,
 }
 
-func (d *drawing) explain(l *kerasconfig.Layer) {
+func (d *drawer) explain(l *kerasconfig.Layer) {
 	group, summary := kerasconfig.Describe(l.Class)
 	switch l.Kind {
 	case kerasconfig.Input:
@@ -187,7 +210,7 @@ func (d *drawing) explain(l *kerasconfig.Layer) {
 }
 
 // remarks say in a few words what the class and the weights do not.
-func (d *drawing) remarks(l *kerasconfig.Layer) (remarks []string) {
+func (d *drawer) remarks(l *kerasconfig.Layer) (remarks []string) {
 	add := func(remark string, applies bool) {
 		if applies && remark != "" {
 			remarks = append(remarks, remark[:min(len(remark), 100)])
@@ -202,11 +225,11 @@ func (d *drawing) remarks(l *kerasconfig.Layer) (remarks []string) {
 	if size := config.Get("pool_size").Shape(); size != nil {
 		add(strings.NewReplacer("[", "", "]", "", ", ", "×").Replace(size.String()), true)
 	}
-	if strides := config.Get("strides").Shape(); elements(strides) > 1 && !strides.Equal(config.Get("pool_size").Shape()) {
+	if strides := config.Get("strides").Shape(); slices.ContainsFunc(strides, func(size int64) bool { return size > 1 }) && !strides.Equal(config.Get("pool_size").Shape()) {
 		add("stride "+strings.NewReplacer("[", "", "]", "", ", ", "×").Replace(strides.String()), true)
 	}
 	add("rate "+config.Get("rate", "p").JSON(), l.Kind == kerasconfig.Stock && config.Get("rate", "p").IsSet())
-	activation := nameOf(config.Get("activation"))
+	activation := NameOf(config.Get("activation"))
 	add(activation, activation != "linear")
 	add("custom", l.Kind == kerasconfig.Custom)
 	add("frozen", !l.IsTrainable() && len(d.variables[l]) > 0)
@@ -214,8 +237,8 @@ func (d *drawing) remarks(l *kerasconfig.Layer) (remarks []string) {
 	return remarks
 }
 
-// nameOf is the name of a function or of an object's class, however it is stored.
-func nameOf(v kerasconfig.Value) string {
+// NameOf is the name of a function or of an object's class, however it is stored.
+func NameOf(v kerasconfig.Value) string {
 	if v.Class() == "function" {
 		return cmp.Or(v.Get("config").Text(), v.Get("registered_name").Text())
 	}

@@ -1,4 +1,4 @@
-package keras
+package kerasgraph
 
 import (
 	"strconv"
@@ -13,7 +13,7 @@ func attributesOf(call *kerasconfig.Call) (attrs []graphbuild.Attr) {
 	l := call.Layer
 	for key, value := range l.Config.Members() {
 		if key != "name" && (key != "dtype" || l.Kind != kerasconfig.Input) {
-			attrs = append(attrs, graphbuild.Text(strings.TrimLeft(key, "_"), spell(value)))
+			attrs = append(attrs, graphbuild.Text(strings.TrimLeft(key, "_"), Spell(value)))
 		}
 	}
 	if module := l.Entry.Get("module").Text(); l.Kind == kerasconfig.Custom && module != "" {
@@ -21,7 +21,7 @@ func attributesOf(call *kerasconfig.Call) (attrs []graphbuild.Attr) {
 	}
 	for position, value := range call.Constants {
 		if value.Exists() {
-			attrs = append(attrs, graphbuild.Text("(argument "+strconv.Itoa(position+1)+")", spell(value)))
+			attrs = append(attrs, graphbuild.Text("(argument "+strconv.Itoa(position+1)+")", Spell(value)))
 		}
 	}
 	isTensor := map[string]bool{}
@@ -30,14 +30,14 @@ func attributesOf(call *kerasconfig.Call) (attrs []graphbuild.Attr) {
 	}
 	for keyword, value := range call.Keywords.Members() {
 		if !isTensor[keyword] && value.IsSet() {
-			attrs = append(attrs, graphbuild.Text("(argument "+keyword+")", spell(value)))
+			attrs = append(attrs, graphbuild.Text("(argument "+keyword+")", Spell(value)))
 		}
 	}
 	return attrs
 }
 
-// spell writes a value as Python would build it: GlorotUniform(seed=None). A lone string has no quotes.
-func spell(v kerasconfig.Value) string {
+// Spell writes a value as Python would build it: GlorotUniform(seed=None). A lone string has no quotes.
+func Spell(v kerasconfig.Value) string {
 	if v.IsText() {
 		return v.Text()
 	}
@@ -63,7 +63,7 @@ func appendPython(text []byte, v kerasconfig.Value) []byte {
 		}
 		return append(text, ']')
 	case v.Class() == "function":
-		return append(text, nameOf(v)...)
+		return append(text, NameOf(v)...)
 	case v.Class() != "" && v.Get("config").IsObject():
 		text = append(append(text, v.Class()...), '(')
 		start = len(text)

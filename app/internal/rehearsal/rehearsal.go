@@ -1,4 +1,4 @@
-// Package rehearsal goes through the first views of two small models, and shows nothing.
+// Package rehearsal goes through the first views of three small models, and shows nothing.
 //
 // Chromium compiles each WebAssembly function on its first call, and again once it is hot, which
 // takes longer than most models take to open. All threads share what one of them had compiled.
@@ -19,12 +19,15 @@ import (
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
-//go:embed model
+//go:embed model model.keras
 var files embed.FS
 
 // Run rehearses the tabs that have been added.
 func Run(ctx context.Context) error {
 	if err := visit(ctx, files, "model", "overview", "graph", "checkpoint"); err != nil {
+		return err
+	}
+	if err := visit(ctx, files, "model.keras", "overview", "graph"); err != nil {
 		return err
 	}
 	return visit(ctx, fstest.MapFS{"chain.pb": {Data: chain()}}, "chain.pb", "overview", "graph")
@@ -38,7 +41,7 @@ func visit(ctx context.Context, fsys fs.FS, path string, tabs ...string) error {
 	for _, tab := range tabs {
 		p.SetRoute(view.Route{"tab": tab})
 		stage, err := show(ctx, p)
-		if err == nil && stage != nil {
+		if err == nil && stage != nil && slices.ContainsFunc(stage.Viewer.Picture.Boxes, isClosed) {
 			stage.OnClick(slices.IndexFunc(stage.Viewer.Picture.Boxes, isClosed), picture.None, false)
 			_, err = show(ctx, p)
 		}

@@ -1,6 +1,9 @@
 package files
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // PageSize is such that in a browser any smaller read costs the same.
 const (
@@ -45,10 +48,39 @@ func (p *Pages) page(number int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.keep(number, page)
+	return page, nil
+}
+
+func (p *Pages) keep(number int64, page []byte) {
 	if len(p.loaded) == pagesKept {
 		delete(p.pages, p.loaded[0])
 		p.loaded = p.loaded[1:]
 	}
 	p.pages[number], p.loaded = page, append(p.loaded, number)
-	return page, nil
+}
+
+// MaxPrefetch is how many offsets Prefetch takes at a time.
+const MaxPrefetch = 64
+
+// Prefetch reads the pages at some offsets side by side, since in a browser most of a read's time is waiting.
+// A page that fails is left for Read to report.
+func (p *Pages) Prefetch(offsets []int64) {
+	var numbers []int64
+	for _, offset := range offsets[:min(len(offsets), MaxPrefetch)] {
+		if number := offset / PageSize; offset >= 0 && offset < p.Size && p.pages[number] == nil && !slices.Contains(numbers, number) {
+			numbers = append(numbers, number)
+		}
+	}
+	pages := make([][]byte, len(numbers))
+	var reads sync.WaitGroup
+	for i, number := range numbers {
+		reads.Go(func() { pages[i], _ = p.File.Read(number*PageSize, min(PageSize, p.Size-number*PageSize)) })
+	}
+	reads.Wait()
+	for i, page := range pages {
+		if page != nil {
+			p.keep(numbers[i], page)
+		}
+	}
 }

@@ -107,6 +107,9 @@ func (r *reader) leaves(address uint64, keySize, level int, visit func(key block
 		return r.damaged(address, "a node of a B-tree is on the wrong level")
 	}
 	pairs, firstErr := r.read(address+24, uint64(node.u16(6)*(keySize+8)))
+	if isOfGroup := node.u8(4) == 0; isOfGroup || node.u8(5) > 0 {
+		r.prefetch(len(pairs)/(keySize+8), func(i int) uint64 { return pairs.u64(i*(keySize+8) + keySize) })
+	}
 	for ; len(pairs) > 0 && r.budget >= 0; pairs = pairs.from(keySize + 8) {
 		if child := pairs.u64(keySize); node.u8(5) > 0 {
 			err = r.leaves(child, keySize, node.u8(5)-1, visit)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tfloupe/tfloupe/core/fault"
@@ -29,11 +30,11 @@ func fixture(t testing.TB, name string) []byte {
 
 type countingReader struct {
 	io.ReaderAt
-	reads int
+	reads atomic.Int32
 }
 
 func (c *countingReader) ReadAt(data []byte, offset int64) (int, error) {
-	c.reads++
+	c.reads.Add(1)
 	return c.ReaderAt.ReadAt(data, offset)
 }
 
@@ -72,8 +73,8 @@ func TestAGroupWithADeepTree(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if pages := len(data)/files.PageSize + 1; source.reads > pages+2 {
-		t.Errorf("%d reads of %d pages", source.reads, pages)
+	if pages := len(data)/files.PageSize + 1; int(source.reads.Load()) > pages+2 {
+		t.Errorf("%d reads of %d pages", source.reads.Load(), pages)
 	}
 	if count := len(file.Root.Find("vars").Members); count != 6000 {
 		t.Fatalf("%d members", count)

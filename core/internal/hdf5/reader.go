@@ -92,6 +92,15 @@ func (r *reader) read(address, size uint64) (block, error) {
 	return r.pages.Read(at, int64(size))
 }
 
+// prefetch is for addresses that will soon be read.
+func (r *reader) prefetch(count int, address func(i int) uint64) {
+	offsets := make([]int64, min(count, files.MaxPrefetch))
+	for i := range offsets {
+		offsets[i] = r.base + int64(address(i))
+	}
+	r.pages.Prefetch(offsets)
+}
+
 // signed reads a part of the structure that starts with a signature.
 func (r *reader) signed(address, size uint64, signature, what string) (block, error) {
 	data, err := r.read(address, size)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
@@ -45,7 +46,10 @@ func (w *walk) visit(o *Object, address uint64, depth int) error {
 	}
 	// In the order of the file, each page is read once.
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.address, b.address) })
-	for _, e := range entries {
+	for i, e := range entries {
+		if i%files.MaxPrefetch == 0 {
+			w.prefetch(len(entries)-i, func(next int) uint64 { return entries[i+next].address })
+		}
 		member := &Object{Path: strings.TrimPrefix(o.Path+"/"+e.name, "/"), Name: e.name, Link: e.link}
 		if err := w.visit(member, e.address, depth+1); err != nil {
 			return err

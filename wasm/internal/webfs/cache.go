@@ -12,6 +12,9 @@ const (
 	blockSize = 128 << 10
 	maxBlocks = 32
 
+	// A short read of this size, such as a prefetched page, does not wait for another read: it has its own range.
+	minOverlapped = 32 << 10
+
 	// Each open run holds a file or a connection, and a browser allows six connections to a server.
 	maxRuns = 4
 
@@ -45,7 +48,12 @@ type run struct {
 
 // read fills data, which lies within the file.
 func (c *cache) read(file *File, data []byte, offset int64) error {
-	c.mutex.Lock()
+	if !c.mutex.TryLock() {
+		if file.url == "" && minOverlapped <= len(data) && len(data) < blockSize {
+			return file.readSlice(data, offset)
+		}
+		c.mutex.Lock()
+	}
 	defer c.mutex.Unlock()
 	for len(data) > 0 {
 		found := slices.IndexFunc(c.blocks, func(b block) bool {

@@ -51,6 +51,16 @@ func (f *File) ReadAt(data []byte, offset int64) (int, error) {
 // errChanged means that the server no longer has the file that it listed.
 var errChanged = errors.New("the file changed")
 
+// readSlice reads a short range of a Blob, which is quicker than opening a stream on it.
+func (f *File) readSlice(data []byte, offset int64) error {
+	buffer, err := promise.Await(f.blob.Call("slice", offset, offset+int64(len(data))).Call("arrayBuffer"))
+	if err == nil && js.CopyBytesToGo(data, uint8Array.New(buffer)) < len(data) {
+		err = io.ErrUnexpectedEOF
+	}
+	pin(len(data))
+	return err
+}
+
 // stream returns a ReadableStream of the bytes from start to end.
 func (f *File) stream(start, end int64) (js.Value, error) {
 	if f.url == "" {

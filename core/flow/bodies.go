@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/infer"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
@@ -78,7 +80,9 @@ func (g *Graph) Open(ctx context.Context, node int, body graph.Call) (*Graph, er
 		return nil, err
 	}
 	opened := newGraph(g.links, flat)
-	opened.bound = bound
+	if opened.bound = bound; g.isSized {
+		opened.isSized, opened.shapes = true, sync.OnceValue(func() *infer.Table { return g.shapes().Enter(drawn.id, flat) })
+	}
 	return opened, opened.simplify(ctx, arguments, outputs)
 }
 

@@ -26,6 +26,7 @@ type Graph struct {
 	drawn    []int32 // for each node of flat, its position in Nodes or -1
 	bound    map[int32]Chip
 	declared map[inline.Input]tensor.Shape // by a signature
+	isSized  bool
 	shapes   func() *shapes.Table
 	spots    func() map[link.Place]Spot
 }

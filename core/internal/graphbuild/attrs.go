@@ -3,6 +3,7 @@ package graphbuild
 import (
 	"math"
 
+	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -127,4 +128,13 @@ func encodeShape(shape tensor.Shape) (encoded []byte) {
 		encoded = appendMessage(encoded, 2, appendNumber(nil, 1, uint64(size)))
 	}
 	return encoded
+}
+
+// Decoded is the attributes as a graph gives them, by name.
+func Decoded(attrs ...Attr) map[string]graph.Attr {
+	decoded := make(map[string]graph.Attr, len(attrs))
+	for _, attr := range attrs {
+		decoded[attr.name] = graph.AttrFromBytes(attr.name, attr.value)
+	}
+	return decoded
 }

@@ -2,6 +2,7 @@ package graphbuild
 
 import (
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/infer"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
 
@@ -27,35 +28,45 @@ var ownOps = map[string]Meaning{
 	callOp:     {ops.Control, graph.Calls, "Runs the part of the model that a signature stands for."},
 }
 
-type dialect func(op string) (Meaning, bool)
+type dialect struct {
+	meaningOf func(op string) (Meaning, bool)
+	rulesOf   func(op string) infer.Rules
+}
 
-func (d dialect) meaning(op string) (Meaning, bool) {
+func (d *dialect) Rules(op string) infer.Rules {
+	if _, isOwn := ownOps[op]; isOwn || d.rulesOf == nil {
+		return infer.Rules{}
+	}
+	return d.rulesOf(op)
+}
+
+func (d *dialect) meaning(op string) (Meaning, bool) {
 	if own, found := ownOps[op]; found {
 		return own, true
 	}
-	return d(op)
+	return d.meaningOf(op)
 }
 
-func (d dialect) Role(op string) graph.Role {
+func (d *dialect) Role(op string) graph.Role {
 	meaning, _ := d.meaning(op)
 	return meaning.Role
 }
 
-func (d dialect) Category(op string) ops.Category {
+func (d *dialect) Category(op string) ops.Category {
 	meaning, _ := d.meaning(op)
 	return meaning.Category
 }
 
-func (d dialect) Explain(op string) string {
+func (d *dialect) Explain(op string) string {
 	meaning, _ := d.meaning(op)
 	return meaning.Explanation
 }
 
-func (d dialect) Knows(op string) bool {
+func (d *dialect) Knows(op string) bool {
 	_, known := d.meaning(op)
 	return known
 }
 
-func (dialect) Def(string) *ops.Def { return nil } // the builder declares each op that it meets
+func (*dialect) Def(string) *ops.Def { return nil } // the builder declares each op that it meets
 
-func (dialect) Remarks(node *graph.Node) []string { return node.Attr("_remarks").Texts() }
+func (*dialect) Remarks(node *graph.Node) []string { return node.Attr("_remarks").Texts() }

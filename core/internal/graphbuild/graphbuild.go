@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/infer"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/internal/wire"
 	"github.com/tfloupe/tfloupe/core/ops"
@@ -22,9 +23,10 @@ import (
 
 // A Builder collects the bodies of one graph.
 type Builder struct {
-	Top *Body
+	Top   *Body
+	Rules func(op string) infer.Rules // the sizes and the cost of each op; without it, all are free
 
-	dialect   dialect
+	meaningOf func(op string) (Meaning, bool)
 	functions []*Body
 	names     inline.Names
 	declared  map[string]ops.Def
@@ -77,7 +79,7 @@ type Input struct {
 
 // New starts a graph in a dialect, whose function says what an op means, and whether it is a stock one.
 func New(meaningOf func(op string) (Meaning, bool)) *Builder {
-	b := &Builder{dialect: meaningOf, names: inline.Names{}, declared: map[string]ops.Def{}}
+	b := &Builder{meaningOf: meaningOf, names: inline.Names{}, declared: map[string]ops.Def{}}
 	b.Top = &Body{builder: b, names: inline.Names{}}
 	return b
 }
@@ -237,7 +239,7 @@ func (b *Builder) MetaGraph(ctx context.Context, file string, signatures ...*sav
 	if err != nil {
 		return nil, err
 	}
-	g.Dialect, g.Declared, g.IsBuilt = b.dialect, b.declared, true
+	g.Dialect, g.Declared, g.IsBuilt = &dialect{b.meaningOf, b.Rules}, b.declared, true
 	byKey := func(a, b savedmodel.Port) int { return strings.Compare(a.Key, b.Key) }
 	for _, signature := range signatures {
 		slices.SortStableFunc(signature.Inputs, byKey)

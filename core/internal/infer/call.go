@@ -15,12 +15,16 @@ import (
 type call struct {
 	table  *Table
 	id     int32
-	node   *graph.Node // nil at the seam of a function
+	node   operation // the zero one at the seam of a function
 	inputs []inline.Input
 }
 
 func (t *Table) callOf(id int32) call {
-	return call{t, id, t.flat.Nodes[id].Stored(), t.flat.InputsOf(id)}
+	node, isAdapted := t.adapted[id]
+	if stored := t.flat.Nodes[id].Stored(); stored != nil && !isAdapted {
+		node = operation{Op: stored.Op, stored: stored}
+	}
+	return call{t, id, node, t.flat.InputsOf(id)}
 }
 
 func (c call) input(position int) inline.Input {
@@ -32,6 +36,9 @@ func (c call) input(position int) inline.Input {
 
 // in is the shape of an input, which the rule must not change.
 func (c call) in(position int) tensor.Shape {
+	if c.node.site != nil {
+		return c.node.site.In(position)
+	}
 	if shape := c.table.output(c.input(position)).shape; len(shape) <= tensor.MaxRank {
 		return shape
 	}
@@ -40,6 +47,9 @@ func (c call) in(position int) tensor.Shape {
 
 // count is the number of data inputs.
 func (c call) count() int {
+	if c.node.site != nil {
+		return len(c.node.site.Inputs)
+	}
 	count := len(c.inputs)
 	for count > 0 && c.inputs[count-1].Control {
 		count--
@@ -49,7 +59,17 @@ func (c call) count() int {
 
 func (c call) graph() *graph.Graph { return c.table.flat.Nodes[c.id].Frame.Body.Graph() }
 
-func (c call) attr(name string) graph.Attr { return c.graph().AttrOf(c.node, name) }
+// attr is an attribute, or its default.
+func (c call) attr(name string) graph.Attr {
+	if c.node.site == nil {
+		return c.graph().AttrOf(c.node.stored, name)
+	}
+	attr := c.node.Attr(name)
+	if def := graph.TensorFlow.Def(c.node.Op); !attr.Present && def != nil && def.Attr(name) != nil && def.Attr(name).Default != nil {
+		return graph.AttrFromBytes(name, def.Attr(name).Default)
+	}
+	return attr
+}
 
 // each gives the node these outputs.
 func (c call) each(shapes ...tensor.Shape) tensor.Shape {
@@ -85,7 +105,7 @@ func (c call) describe(problem string) string {
 	for position := range shapes {
 		shapes[position] = c.in(position).String()
 	}
-	return strings.TrimSpace(fmt.Sprintf("The inputs of this %s (%s) do not fit it: %s.", c.node.Op, prose.Series(shapes, listed), problem))
+	return strings.TrimSpace(fmt.Sprintf("The inputs of this %s (%s) do not fit it: %s.", c.node.stored.Op, prose.Series(shapes, listed), problem))
 }
 
 func (c call) withRank(position, rank int) tensor.Shape {

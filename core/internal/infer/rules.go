@@ -16,6 +16,11 @@ type rule func(c call) tensor.Shape
 func (t *Table) ruleOf(id int32) rule {
 	switch node := &t.flat.Nodes[id]; node.Kind {
 	case inline.Op:
+		if t.sizing != nil {
+			if derive := sizedRule(node); derive != nil {
+				return derive
+			}
+		}
 		if node.Frame.Body.Graph().IsBuilt { // its ops are another dialect's, and its reader has stored their shapes
 			return nil
 		}

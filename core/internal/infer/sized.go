@@ -27,9 +27,41 @@ type sizing struct {
 // Sized is New for a run with the given tensors, by the ids of the nodes that yield them, such as those of
 // flat.Feeds. It follows shapes through loops and branches too. Once ctx ends, what those yield is unknown.
 func Sized(ctx context.Context, flat *inline.Graph, given map[int32]Tensor) *Table {
+	return newSizing(ctx, 4*inline.MaxGrowth).table(flat, given)
+}
+
+func newSizing(ctx context.Context, budget int) *sizing {
+	return &sizing{ctx: ctx, flats: map[*graph.Function]*inline.Graph{}, budget: budget}
+}
+
+func (s *sizing) table(flat *inline.Graph, given map[int32]Tensor) *Table {
 	t := New(flat)
-	t.given, t.sizing = given, &sizing{ctx: ctx, flats: map[*graph.Function]*inline.Graph{}, budget: 4 * inline.MaxGrowth}
+	t.given, t.sizing, t.adapted, t.maxSteps = given, s, map[int32]operation{}, maxSizedSteps
 	return t
+}
+
+// called is the table of a function's flat graph.
+func (s *sizing) called(flat *inline.Graph, arguments []Tensor) *Table {
+	t := s.table(flat, map[int32]Tensor{})
+	t.arguments = arguments
+	for i, argument := range arguments {
+		if id, isUsed := flat.Frames[0].ID(inline.Parameter, i); isUsed {
+			t.given[id] = argument
+		}
+	}
+	return t
+}
+
+// Enter is like Inside, but for the caller's own flat graph of the function, and for use from any goroutine.
+// If the function could not be followed, nothing is known of its arguments.
+func (t *Table) Enter(node int32, flat *inline.Graph) *Table {
+	var arguments []Tensor
+	if inside := t.Inside(node, flat.Frames[0].Body.FunctionName()); inside != nil {
+		arguments = inside.arguments
+	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return newSizing(t.sizing.ctx, t.sizing.budget).called(flat, arguments)
 }
 
 // Flat is the graph that the table describes.
@@ -46,7 +78,7 @@ func (t *Table) Tensor(input inline.Input) Tensor {
 	return t.tensor(input)
 }
 
-// Inside is, for a Sized table, that of a loop's body or of a branch, with shapes that hold for every round.
+// Inside is, for a Sized table, that of a loop's function or of a branch, with shapes that hold for every round.
 // It is nil for any other function, and if the function could not be followed. Use it from one goroutine with its parent.
 func (t *Table) Inside(node int32, function string) *Table {
 	t.mutex.Lock()
@@ -88,13 +120,7 @@ func (c call) enter(function *graph.Function, arguments []Tensor) (results []Ten
 		}
 		s.flats[function] = flat
 	}
-	inner := New(flat)
-	inner.sizing, inner.given = s, map[int32]Tensor{}
-	for i, argument := range arguments {
-		if id, isUsed := flat.Frames[0].ID(inline.Parameter, i); isUsed {
-			inner.given[id] = argument
-		}
-	}
+	inner := s.called(flat, slices.Clone(arguments))
 	s.budget, s.depth = s.budget-len(flat.Nodes)-len(arguments)-1, s.depth+1
 	for _, root := range flat.Roots {
 		results = append(results, inner.Tensor(root))
@@ -129,6 +155,7 @@ func (c call) followLoop() tensor.Shape {
 			isStable = isStable && state[i].Shape.Equal(before.Shape) && state[i].Held.Equal(before.Held)
 		}
 		if isStable {
+			c.enter(c.graph().FunctionNamed(c.node.Attr("cond").Func().Name), state)
 			for i := range state {
 				c.hold(i, results[i].Held)
 				c.each(state[i].Shape)
@@ -138,9 +165,18 @@ func (c call) followLoop() tensor.Shape {
 	}
 }
 
+func (c call) followCall() tensor.Shape {
+	if calls := c.graph().Calls(c.node.stored); len(calls) == 1 {
+		for _, result := range c.enter(c.graph().FunctionNamed(calls[0].Function), c.tensors(0)) {
+			c.each(result.Shape)
+		}
+	}
+	return nil
+}
+
 func (c call) followBranches() tensor.Shape {
 	var outputs []Tensor
-	for i, call := range c.graph().Calls(c.node) {
+	for i, call := range c.graph().Calls(c.node.stored) {
 		results := c.enter(c.graph().FunctionNamed(call.Function), c.tensors(1))
 		if i == 0 {
 			outputs = slices.Clone(results)

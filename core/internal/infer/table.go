@@ -57,9 +57,13 @@ type Table struct {
 	problem    string // that the current rule has found
 	mismatches []Mismatch
 
-	sizing *sizing                     // nil unless sizes are given
-	given  map[int32]Tensor            // by node
-	inside map[int32]map[string]*Table // the tables of a loop's or branch's functions, by function
+	maxSteps int // how far back a value is followed
+
+	adapted   map[int32]operation         // the nodes that are like another op
+	arguments []Tensor                    // that the function was entered with
+	sizing    *sizing                     // nil unless sizes are given
+	given     map[int32]Tensor            // by node
+	inside    map[int32]map[string]*Table // the tables of a loop's or branch's functions, by function
 
 	slots map[*graph.Node][]graph.Slot // of the nodes with several outputs
 }
@@ -83,7 +87,7 @@ func New(flat *inline.Graph) *Table {
 	return &Table{
 		flat: flat, nodes: make([]nodeState, len(flat.Nodes)), outputs: make([]output, 0, len(flat.Nodes)*9/8),
 		values: map[inline.Input][]int64{}, seams: map[seam][]tensor.Shape{}, slots: map[*graph.Node][]graph.Slot{},
-		held: map[inline.Input]tensor.Shape{},
+		held: map[inline.Input]tensor.Shape{}, maxSteps: maxSteps,
 	}
 }
 
@@ -215,7 +219,7 @@ func (t *Table) apply(id int32, state *nodeState) {
 		return
 	}
 	if t.scratch = t.scratch[:0]; !state.stale {
-		t.mismatches = append(t.mismatches, Mismatch{int(id), c.describe(t.problem)})
+		t.mismatches = append(t.mismatches, Mismatch{int(id), t.callOf(id).describe(t.problem)})
 	}
 }
 

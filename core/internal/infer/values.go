@@ -16,12 +16,20 @@ const (
 	// maxValues is enough for the paddings of a tensor of the highest rank.
 	maxValues = 2 * tensor.MaxRank
 	// maxSteps is how far back a value is followed. Shapes are computed in a few steps.
-	maxSteps = 24
+	maxSteps      = 24
+	maxSizedSteps = 256
 )
 
 // partial is the elements of a small integer input, some perhaps unknown, or nil if not even
 // their number is known. The rule must not change them.
-func (c call) partial(position int) []int64 { return c.table.value(c.input(position), 0) }
+func (c call) partial(position int) []int64 { return c.operand(position, 0) }
+
+func (c call) operand(position, steps int) []int64 {
+	if c.node.site != nil {
+		return c.node.site.Input(position).Values
+	}
+	return c.table.value(c.input(position), steps)
+}
 
 // integers is partial for an input that must be known throughout.
 func (c call) integers(position int) ([]int64, bool) {
@@ -90,7 +98,7 @@ func (t *Table) value(input inline.Input, steps int) []int64 {
 	if known {
 		return values
 	}
-	if steps < maxSteps {
+	if steps < t.maxSteps {
 		values = t.compute(input, steps+1)
 	}
 	if values == nil || int64(len(values)) != count {
@@ -103,14 +111,18 @@ func (t *Table) value(input inline.Input, steps int) []int64 {
 // compute evaluates the ops that graphs build shapes with.
 func (t *Table) compute(output inline.Input, steps int) []int64 {
 	node, c := &t.flat.Nodes[output.Node], t.callOf(output.Node)
-	operand := func(position int) []int64 { return t.value(c.input(position), steps) }
+	operand := func(position int) []int64 { return c.operand(position, steps) }
 	if node.Role == inline.Passes {
 		return operand(int(output.Output))
 	}
 	shape := t.output(output).shape
-	switch op := node.Op(); op {
-	case "Const":
+	if node.Role == inline.Constant {
 		return constantIntegers(c.node.Attr("value").Constant())
+	}
+	if node.Kind != inline.Op || c.node.site == nil && c.graph().IsBuilt {
+		return nil
+	}
+	switch op := c.node.Op; op {
 	case "Reshape", "ExpandDims", "Squeeze", "Enter":
 		return operand(0)
 	case "Cast":
@@ -133,7 +145,7 @@ func (t *Table) compute(output inline.Input, steps int) []int64 {
 			return values[output.Output:][:1]
 		}
 	case "StridedSlice":
-		if steps+1 < maxSteps {
+		if steps+1 < t.maxSteps {
 			for position := 1; position <= 3; position++ {
 				operand(position) // now, so that the steps count
 			}
@@ -161,6 +173,8 @@ func (t *Table) compute(output inline.Input, steps int) []int64 {
 	default:
 		if combine := arithmetic[op]; combine != nil {
 			return combineValues(combine, operand(0), operand(1), c.in(0).Equal(c.in(1)))
+		} else if t.sizing != nil {
+			return computeSized(c, int(output.Output), shape, operand)
 		}
 	}
 	return nil

@@ -1,0 +1,94 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
+// computeSized evaluates the ops that the limits of loops, and the rarer shapes, are built with. Truth is 1.
+func computeSized(c call, output int, shape tensor.Shape, operand func(int) []int64) []int64 {
+	count, _ := shape.Elements()
+	switch op := c.node.Op; op {
+	case "PlaceholderWithDefault", "EnsureShape":
+		return operand(0)
+	case "ZerosLike":
+		return make([]int64, count)
+	case "Neg":
+		return combineValues(arithmetic["Sub"], []int64{0}, operand(0), false)
+	case "VariableShape":
+		return sizeValues(c.held(0)...)
+	case "TensorListLength":
+		length, _ := c.listAt(0)
+		return sizeValues(length)
+	case "BroadcastArgs":
+		return sizeValues(broadcast(c.asShape(0), c.asShape(1))...)
+	case "Max", "Min", "Sum", "All", "Any":
+		if values := operand(0); int64(len(values)) == count {
+			return values
+		} else if count == 1 && len(values) > 0 {
+			total := values[:1]
+			for i := 1; i < len(values); i++ {
+				total = combineValues(arithmetic[reducers[op]], total, values[i:i+1], true)
+			}
+			return total
+		}
+	case "Select", "SelectV2":
+		return chooseValues(operand(0), operand(1), operand(2), int(count), len(shape) <= 1)
+	case "Split":
+		if values := operand(1); len(c.in(1)) > 0 && len(shape) > 0 && shape[1:].Equal(c.in(1)[1:]) && int64(output+1)*count <= int64(len(values)) {
+			return values[int64(output)*count:][:count]
+		}
+	case "Transpose":
+		if values := operand(0); len(shape) == 2 && int64(len(values)) == count && slices.Equal(operand(1), []int64{1, 0}) {
+			turned := make([]int64, count)
+			for i := range count {
+				turned[i] = values[i%shape[1]*shape[0]+i/shape[1]]
+			}
+			return turned
+		}
+	default:
+		if holds := comparisons[op]; holds != nil {
+			return combineValues(func(a, b int64) int64 { return truth(holds(a, b)) }, operand(0), operand(1), c.in(0).Equal(c.in(1)))
+		}
+	}
+	return nil
+}
+
+var reducers = map[string]string{"Max": "Maximum", "Min": "Minimum", "Sum": "Add", "All": "Minimum", "Any": "Maximum"}
+
+var comparisons = map[string]func(a, b int64) bool{
+	"Less":         func(a, b int64) bool { return a < b },
+	"LessEqual":    func(a, b int64) bool { return a <= b },
+	"Greater":      func(a, b int64) bool { return a > b },
+	"GreaterEqual": func(a, b int64) bool { return a >= b },
+	"Equal":        func(a, b int64) bool { return a == b },
+	"NotEqual":     func(a, b int64) bool { return a != b },
+	"LogicalAnd":   func(a, b int64) bool { return a != 0 && b != 0 },
+	"LogicalOr":    func(a, b int64) bool { return a != 0 || b != 0 },
+}
+
+func truth(holds bool) int64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func chooseValues(conditions, yes, no []int64, count int, isFlat bool) []int64 {
+	if !isFlat || len(conditions) == 0 || len(yes) == 0 || len(no) == 0 {
+		return nil
+	}
+	values := make([]int64, count)
+	for i := range values {
+		switch conditions[i%len(conditions)] {
+		case unknown:
+			values[i] = unknown
+		case 0:
+			values[i] = no[i%len(no)]
+		default:
+			values[i] = yes[i%len(yes)]
+		}
+	}
+	return values
+}

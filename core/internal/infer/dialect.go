@@ -88,7 +88,7 @@ func sizedRule(node *inline.Node) rule {
 		return call.followCall
 	case own.Shapes != nil:
 		return func(c call) tensor.Shape { return c.each(own.Shapes(c.table.site(c.id, own))...) }
-	case own.Like != op && own.Like != "":
+	case own.Like != "" && (own.Like != op || g.IsBuilt):
 		return func(c call) tensor.Shape { return c.applyLike(own) }
 	}
 	switch role := g.Role(op); {

@@ -18,9 +18,10 @@ func unchangedWithWeights(s *step) {
 	unchanged(s)
 }
 
-func opaque(s *step) { s.hasOtherWeights = true }
+func opaque(s *step) { s.hasOtherWeights, s.work.IsOpaque = true, true }
 
 func lambda(s *step) {
+	s.work.IsOpaque = true
 	if stated := s.config.Get("output_shape").Shape(); stated != nil {
 		s.givesAs(tensor.Invalid, join([]int64{sizeAt(s.input(), 0)}, stated))
 	}
@@ -30,6 +31,7 @@ func dense(s *step) {
 	units := s.size("units", "output_dim")
 	s.has("kernel", sizeAt(s.input(), -1), units)
 	s.hasBias(units)
+	s.appliesKernels(without(s.input(), -1))
 	s.gives(withSize(s.input(), -1, units))
 }
 
@@ -39,7 +41,7 @@ func keras1Dense(s *step) {
 	} else {
 		unchanged(s)
 	}
-	s.hasOtherWeights = true
+	opaque(s)
 }
 
 func embedding(s *step) {
@@ -49,6 +51,7 @@ func embedding(s *step) {
 	}
 	if s.call.Keywords.Get("reverse").Bool(false) {
 		s.gives(withSize(s.input(), -1, tokens))
+		s.multiplies(s.outputs[0].Shape, tensor.Shape{width})
 	} else {
 		s.gives(withAxis(s.input(), -1, width))
 	}
@@ -108,6 +111,16 @@ func einsumDense(s *step) {
 	default:
 		s.gives(shapeOf(letters))
 	}
+	summed := strings.Map(func(letter rune) rune {
+		if strings.ContainsRune(letters, letter) {
+			return -1
+		}
+		return letter
+	}, own)
+	if input == nil {
+		s.multiplies(nil)
+	}
+	s.multiplies(s.outputs[0].Shape, join(shapeOf(summed)))
 }
 
 // quantize adds the weights that a quantized policy brings.
@@ -174,6 +187,7 @@ func dot(s *step) {
 	default:
 		s.gives(join(a, tail(b, 1)))
 	}
+	s.multiplies(s.outputs[0].Shape, pick(s.input(), tensor.Shape{sizeAt(axes, 0)}))
 }
 
 func keras1Merge(s *step) {
@@ -186,7 +200,8 @@ func keras1Merge(s *step) {
 		dot(s)
 	}
 	if s.config.Get("layers").Exists() { // the first layer of a Sequential model holds the models that it merges
-		s.outputs, s.hasOtherWeights = nil, true
+		s.outputs = nil
+		opaque(s)
 	}
 }
 

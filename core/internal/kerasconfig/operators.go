@@ -32,6 +32,7 @@ var operators = sync.OnceValue(func() map[string]operator {
 	add(ActivationGroup, sameShape, "relu relu6 leakyrelu elu selu gelu silu swish sigmoid hardsigmoid hardsilu tanh softmax logsoftmax softplus softsign")
 	add(PoolingGroup, reduction, "sum mean max min amax amin prod all any var variance std logsumexp norm argmax argmin")
 	add(LinearGroup, matrixProduct, "matmul batchmatmulv2")
+	add(LinearGroup, einsum, "einsum")
 	add(ShapeGroup, cast, "cast")
 	add(ShapeGroup, getItem, "getitem slicingoplambda")
 	add(ShapeGroup, resizeImage, "resize")
@@ -61,6 +62,8 @@ func OperatorGroup(function string) Group { return operators()[operatorKey(funct
 func (s *step) applyOperator() {
 	if rule := operatorRule(s.layer.Function()); rule != nil && len(s.inputs) > 0 {
 		rule(s)
+	} else {
+		s.work.IsOpaque = multipliesMatrices(s.layer.Function())
 	}
 }
 
@@ -157,16 +160,18 @@ func matrixProduct(s *step) {
 	a, b := s.input(), s.inputAt(1)
 	if len(a) < 2 || len(b) < 2 {
 		s.passes(nil)
+		s.multiplies(nil)
 		return
 	}
-	rows, columns := a[len(a)-2], b[len(b)-1]
+	rows, inner, columns := a[len(a)-2], a[len(a)-1], b[len(b)-1]
 	if s.argument(2, "transpose_a", "adjoint_a", "adj_x").Bool(false) {
-		rows = a[len(a)-1]
+		rows, inner = inner, rows
 	}
 	if s.argument(3, "transpose_b", "adjoint_b", "adj_y").Bool(false) {
 		columns = b[len(b)-2]
 	}
 	s.passes(join(broadcast(a[:len(a)-2], b[:len(b)-2]), []int64{rows, columns}))
+	s.multiplies(s.outputs[0].Shape, tensor.Shape{inner})
 }
 
 func resizeImage(s *step) {

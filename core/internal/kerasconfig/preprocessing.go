@@ -65,6 +65,7 @@ func binning(s *step) {
 func melSpectrogram(s *step) {
 	frames := sum(quotient(sizeAt(s.input(), -1), s.size("sequence_stride")), 1)
 	s.gives(withAxis(withSize(s.input(), -1, s.size("num_mel_bins")), -1, frames))
+	s.multiplies(s.outputs[0].Shape, tensor.Shape{s.size("fft_length")/2 + 1})
 }
 
 func stftSpectrogram(s *step) {
@@ -78,6 +79,7 @@ func stftSpectrogram(s *step) {
 		s.has("imag_kernel", length, 1, bins)
 	}
 	w := window{tensor.Shape{length}, tensor.Shape{s.config.Get("frame_step").Int(length / 2)}, tensor.Shape{1}, s.config.Get("padding").Text()}
+	s.appliesKernels(im.resized(w.slide).shape())
 	if im = im.resized(w.slide); s.config.Get("expand_dims").Bool(false) {
 		im.extent = append(im.extent, bins)
 	} else {

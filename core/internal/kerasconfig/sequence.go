@@ -26,7 +26,7 @@ func (s *step) cell(class string, config Value, width int64) (output int64, stat
 	units := max(-1, config.Get("units", "output_dim").Int(-1))
 	gates := map[string]int64{"SimpleRNN": 1, "GRU": 3, "LSTM": 4}[strings.TrimPrefix(class, "CuDNN")]
 	if gates == 0 {
-		s.hasOtherWeights = true
+		opaque(s)
 		return -1, nil
 	}
 	s.has("kernel", width, product(gates, units))
@@ -57,6 +57,7 @@ func recurrent(s *step) {
 	var width int64
 	var states []int64
 	s.within("cell", func() { width, states = s.cell(class, config, sizeAt(s.input(), -1)) })
+	s.appliesKernels(without(s.input(), -1))
 	switch {
 	case states == nil:
 		return
@@ -74,6 +75,7 @@ func recurrent(s *step) {
 
 func cellAlone(s *step) {
 	width, states := s.cell(s.layer.Class, s.config, sizeAt(s.input(), -1))
+	s.appliesKernels(without(s.input(), -1))
 	for _, size := range join([]int64{width}, states[:min(len(states), maxOutputs)]) {
 		s.gives(withSize(s.input(), -1, size))
 	}
@@ -86,6 +88,7 @@ func convolutionalLSTM(s *step) {
 		s.has("recurrent_kernel", join(w.size, []int64{s.filters(), gates})...)
 		s.hasBias(gates)
 	})
+	s.appliesKernels(im.resized(w.slide).positions())
 	sequence := im.resized(w.slide).withChannels(s.filters())
 	last := without(sequence, 1)
 	if s.config.Get("return_sequences").Bool(false) {
@@ -107,10 +110,11 @@ func (s *step) wrap(owner string, entry Value, input tensor.Shape) []Tensor {
 	case l.Graph == nil:
 		inner.apply()
 	case weigh(l) > MaxCalls:
-		inner.hasOtherWeights = true
+		opaque(inner)
 	default:
 		settle(l)
-		inner.outputs = l.Graph.Run(inner.inputs).Results()
+		trace := l.Graph.Run(inner.inputs)
+		inner.outputs, inner.work = trace.Results(), trace.work()
 		inner.takeWeightsOf(l)
 	}
 	for i := range inner.weights {
@@ -118,6 +122,7 @@ func (s *step) wrap(owner string, entry Value, input tensor.Shape) []Tensor {
 	}
 	s.within(owner, func() { s.weights = append(s.weights, inner.weights...) })
 	s.hasOtherWeights = s.hasOtherWeights || inner.hasOtherWeights
+	s.work.add(inner.work, 1)
 	if len(inner.outputs) == 0 {
 		return make([]Tensor, 1)
 	}
@@ -167,6 +172,7 @@ func bidirectional(s *step) {
 	if own := s.config.Get("backward_layer"); own.IsSet() {
 		backward = s.wrap("backward_layer", own, s.input())
 	} else if backward = forward; len(s.weights) < maxOutputs { // wrappers of wrappers would double them again and again
+		s.work.add(s.work, 1)
 		for _, w := range slices.Clone(s.weights) {
 			w.Owner = "backward_layer" + strings.TrimPrefix(w.Owner, "forward_layer")
 			s.weights = append(s.weights, w)
@@ -188,6 +194,9 @@ func timeDistributed(s *step) {
 	for _, output := range s.wrap("layer", s.config.Get("layer"), without(s.input(), 1)) {
 		s.givesAs(output.DType, withAxis(output.Shape, 1, sizeAt(s.input(), 1)))
 	}
+	step := s.work
+	s.work = Work{}
+	s.work.add(step, sizeAt(s.input(), 1))
 }
 
 func spectralNormalization(s *step) {
@@ -219,13 +228,18 @@ func attention(s *step) {
 		s.has("concat_score_weight")
 	}
 	s.gives(withSize(query, -1, sizeAt(value, -1)))
+	scores := withSize(query, -1, sizeAt(value, -2))
+	if s.multiplies(scores, tensor.Shape{sizeAt(value, -1)}); s.layer.Class == "Attention" && s.config.Get("score_mode").Text() != "concat" {
+		s.multiplies(scores, tensor.Shape{sizeAt(query, -1)})
+	}
 	if s.call.Keywords.Get("return_attention_scores").Bool(false) {
-		s.gives(withSize(query, -1, sizeAt(value, -2)))
+		s.gives(scores)
 	}
 }
 
-// projection adds an inner dense layer from some axes to others.
-func (s *step) projection(name string, from, to tensor.Shape) {
+// projection adds an inner dense layer from some axes to others, which runs at each position of an input.
+func (s *step) projection(name string, input, from, to tensor.Shape) {
+	s.multiplies(without(input, -1), from, to)
 	s.within(name+"_dense", func() {
 		s.has("kernel", join(from, to)...)
 		s.hasBias(to...)
@@ -251,16 +265,21 @@ func (s *step) attend(heads, keyHeads, keyWidth, valueWidth int64) {
 	if width == nil {
 		width = pick(query, last)
 	}
-	s.projection("query", pick(query, last), tensor.Shape{heads, keyWidth})
-	s.projection("key", pick(key, last), tensor.Shape{keyHeads, keyWidth})
+	s.projection("query", query, pick(query, last), tensor.Shape{heads, keyWidth})
+	s.projection("key", key, pick(key, last), tensor.Shape{keyHeads, keyWidth})
 	if s.config.Get("use_gate").Bool(false) {
-		s.projection("gate", pick(query, last), tensor.Shape{heads, valueWidth})
+		s.projection("gate", query, pick(query, last), tensor.Shape{heads, valueWidth})
 	}
-	s.projection("value", pick(value, last), tensor.Shape{keyHeads, valueWidth})
-	s.projection("output", tensor.Shape{heads, valueWidth}, width)
+	s.projection("value", value, pick(value, last), tensor.Shape{keyHeads, valueWidth})
+	s.projection("output", query, tensor.Shape{heads, valueWidth}, width)
 	if query == nil {
 		return
 	}
+	keys := without(key, 0, -1) // that each query is compared with
+	if axes := s.config.Get("attention_axes").ints(1); len(axes) > 0 {
+		keys = pick(key, axes)
+	}
+	s.multiplies(without(query, -1), keys, tensor.Shape{heads, sum(keyWidth, valueWidth)})
 	s.gives(join(without(query, -1), width))
 	switch {
 	case !s.call.Keywords.Get("return_attention_scores").Bool(false):

@@ -107,11 +107,13 @@ func convolution(s *step) {
 	s.has("kernel", join(w.size, []int64{quotient(im.channels, s.config.Get("groups").Int(1)), s.filters()})...)
 	s.hasBias(s.filters())
 	s.gives(im.resized(w.slide).withChannels(s.filters()))
+	s.appliesKernels(im.resized(w.slide).positions())
 }
 
 func transposedConvolution(s *step) {
 	im, w, extra := s.image(), s.window(), s.perAxis(-1, "output_padding")
 	s.has("kernel", join(w.size, []int64{s.filters(), im.channels})...)
+	s.appliesKernels(im.positions())
 	s.hasBias(s.filters())
 	s.gives(im.resized(func(axis int, size int64) int64 {
 		span, spread := w.span(axis), product(size, w.stride[axis])
@@ -138,6 +140,7 @@ func depthwiseConvolution(s *step) {
 	s.has(name, join(w.size, []int64{im.channels, multiplier})...)
 	s.hasBias(product(im.channels, multiplier))
 	s.gives(im.resized(w.slide).withChannels(product(im.channels, multiplier)))
+	s.appliesKernels(im.resized(w.slide).positions())
 }
 
 func separableConvolution(s *step) {
@@ -146,6 +149,7 @@ func separableConvolution(s *step) {
 	s.has("pointwise_kernel", join(filled(s.rank, 1), []int64{product(im.channels, multiplier), s.filters()})...)
 	s.hasBias(s.filters())
 	s.gives(im.resized(w.slide).withChannels(s.filters()))
+	s.appliesKernels(im.resized(w.slide).positions())
 }
 
 func locallyConnected(s *step) {
@@ -157,6 +161,7 @@ func locallyConnected(s *step) {
 	}
 	s.hasBias(join(result.extent, []int64{s.filters()})...)
 	s.gives(result.withChannels(s.filters()))
+	s.multiplies(s.outputs[0].Shape, w.size, tensor.Shape{im.channels})
 }
 
 func pooling(s *step) {

@@ -140,6 +140,7 @@ type step struct {
 	outputs         []Tensor
 	weights         []Weight
 	hasOtherWeights bool
+	work            Work
 }
 
 func (s *step) apply() {
@@ -153,7 +154,7 @@ func (s *step) apply() {
 		f.rule(s)
 		s.quantize()
 	default:
-		s.hasOtherWeights = true
+		opaque(s)
 	}
 	isBlind := len(s.inputs) == 0 || s.inputs[0].Shape == nil
 	for i := range s.outputs {

@@ -26,6 +26,7 @@ type drawer struct {
 	weightNodes map[*kerasconfig.Layer][]graphbuild.Input
 	storedNodes map[*weights.Weight]graphbuild.Tensor
 	uses        map[*kerasconfig.Layer]int // how often each layer is drawn
+	calls       calls
 }
 
 // A Drawing is the graph of a model.
@@ -44,8 +45,9 @@ func Draw(ctx context.Context, file string, model *kerasconfig.Layer, variables 
 	})
 	d := &drawer{
 		variables, map[*kerasconfig.Layer]weights.Node{}, builder.Top, meanings,
-		map[*kerasconfig.Layer][]graphbuild.Input{}, map[*weights.Weight]graphbuild.Tensor{}, map[*kerasconfig.Layer]int{},
+		map[*kerasconfig.Layer][]graphbuild.Input{}, map[*weights.Weight]graphbuild.Tensor{}, map[*kerasconfig.Layer]int{}, calls{},
 	}
+	builder.Rules = d.calls.rules
 	d.countUses(model, 1)
 	g := model.Graph
 	tensors := d.draw(g.Declared, "", nil)
@@ -143,6 +145,7 @@ func (d *drawer) placeAtLastOf(model *kerasconfig.Layer, outputs []graphbuild.Te
 
 func (d *drawer) drawCall(call *kerasconfig.Call, name string, inputs []graphbuild.Input, outputs []kerasconfig.Tensor) []graphbuild.Tensor {
 	l := call.Layer
+	d.calls[name] = drawnCall{call, len(inputs) == len(call.Inputs)}
 	node := graphbuild.Node{Name: name, Op: l.Class, Remarks: d.remarks(l)}
 	for _, output := range outputs {
 		node.Outputs = append(node.Outputs, graphbuild.Type{DType: output.DType, Shape: output.Shape})

@@ -28,6 +28,7 @@ func (m *model) draw(ctx context.Context, file string) error {
 		}
 	}
 	builder := graphbuild.New(func(op string) (graphbuild.Meaning, bool) { return descriptions[op].Meaning, descriptions[op].isStock })
+	builder.Rules = m.newSizer(descriptions).rules
 	d := &drawing{m, builder, make([]*graphbuild.Body, len(m.subgraphs)), descriptions, inline.Names{}}
 	top := d.topLevel()
 	for i, g := range m.subgraphs {

@@ -95,6 +95,8 @@ type description struct {
 	graphbuild.Meaning
 	isStock bool
 	inputs  []string
+	like    string // the TensorFlow op that does the same, or ""
+	isFlex  bool
 }
 
 func describe(code opCode) description {
@@ -113,7 +115,7 @@ func describe(code opCode) description {
 			known.like += word[:1] + strings.ToLower(word[1:])
 		}
 	}
-	found := description{graphbuild.Meaning{Category: known.category, Role: roles[code.op], Explanation: known.explanation}, true, strings.Fields(known.inputs)}
+	found := description{graphbuild.Meaning{Category: known.category, Role: roles[code.op], Explanation: known.explanation}, true, strings.Fields(known.inputs), known.like, isFlex}
 	if known.like == "" {
 		return found
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -140,7 +141,7 @@ func printPorts(c *console, meta *savedmodel.MetaGraph, signature *savedmodel.Si
 	for side, label := range []string{"in ", "out"} {
 		ports := sides[side]
 		for i, port := range ports[:min(len(ports), summaryItems)] {
-			tensors := strings.Join(port.Tensors(), ", ")
+			tensors := cmp.Or(port.StoredName, strings.Join(port.Tensors(), ", "))
 			if tensors == port.Key {
 				tensors = ""
 			}

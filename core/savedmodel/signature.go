@@ -50,6 +50,7 @@ type Port struct {
 	TypeSpec   objects.Value // of a composite port
 
 	Quantization *tensor.Quantization // nil unless its integers stand for real numbers
+	StoredName   string               // of the tensor, in a format where that is not the name of a node
 }
 
 // IsInternal reports whether the signature is TensorFlow's own, and not meant to be called.

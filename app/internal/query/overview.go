@@ -49,7 +49,7 @@ var Brief = Define("brief signatures", func(ctx context.Context, s *Scope, _ Non
 		add := func(kind Kind, ports []savedmodel.Port) {
 			ports = slices.SortedFunc(slices.Values(ports), func(a, b savedmodel.Port) int { return plain.CompareNaturally(a.Key, b.Key) })
 			for _, port := range ports[:min(len(ports), maxPorts)] {
-				row := BriefPort{Ref{kind, port.Key, signature.Key}, port.DType.String(), port.Shape.String(), strings.Join(port.Tensors(), ", ")}
+				row := BriefPort{Ref{kind, port.Key, signature.Key}, port.DType.String(), port.Shape.String(), cmp.Or(port.StoredName, strings.Join(port.Tensors(), ", "))}
 				if port.Encoding == savedmodel.Composite {
 					row.DType, row.Shape = "composite", strings.ToLower(strings.TrimSuffix(port.TypeSpec.Class, "_SPEC"))
 				}

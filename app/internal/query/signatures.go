@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -102,7 +103,7 @@ func (r SignatureRow) filled(port savedmodel.Port, isNode bool) SignatureRow {
 		return r
 	}
 	op, index := graph.SplitTensorName(port.Tensor)
-	if r.Tensor, r.Op, r.Index = port.Tensor, op, strconv.Itoa(index); isNode {
+	if r.Tensor, r.Op, r.Index = cmp.Or(port.StoredName, port.Tensor), op, strconv.Itoa(index); isNode {
 		r.Index, r.DType, r.Shape = "", "", ""
 	}
 	return r

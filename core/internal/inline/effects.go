@@ -29,6 +29,9 @@ func NewEffects(g *graph.Graph) *Effects {
 	return &Effects{graph: g, ops: map[string]effect{}, functions: map[*graph.Function]bool{}}
 }
 
+// Ignore takes an op for one without effect.
+func (e *Effects) Ignore(op string) { e.ops[op] = noEffect }
+
 // Has reports whether running a node may have an effect. An unknown op may.
 func (e *Effects) Has(node *graph.Node) bool { return e.has(node, 0) }
 

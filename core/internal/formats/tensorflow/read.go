@@ -61,6 +61,9 @@ func read(ctx context.Context, source *format.Source, name string) (*format.Cont
 		}
 	}
 	c.Native, c.About, c.ListWeights, c.Link = m, m.about(), m.listWeights, m.link
+	if len(c.MetaGraphs) > 0 {
+		c.Targets = []format.Target{convertible.Target(c)}
+	}
 	c.Check = f.checkLayout(p)
 	return c, nil
 }
@@ -72,6 +75,9 @@ func ContentsOf(read *format.Contents, stored *checkpoint.Checkpoint, metaGraphs
 	}
 	m := &Model{Checkpoint: stored, contents: &format.Contents{MetaGraphs: metaGraphs, Store: storeOf(stored)}}
 	m.contents.ListWeights, m.contents.Link = m.listWeights, m.link
+	if len(c.MetaGraphs) > 0 {
+		c.Targets = []format.Target{convertible.Target(c)}
+	}
 	return m.contents
 }
 

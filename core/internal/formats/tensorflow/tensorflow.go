@@ -25,7 +25,7 @@ var Format = &format.Format{
 	Examples: []string{"a SavedModel folder", "a frozen graph (.pb or .pbtxt)", "a .meta file", "a checkpoint"},
 	Endings:  []string{".pb", ".pbtxt", ".meta", ".index"},
 	Match:    match, Read: read,
-	Claims: claims, Search: search, Describe: describe, IsPreferred: true,
+	Claims: claims, Search: search, Describe: describe, Codes: convertible.Codes, IsPreferred: true,
 }
 
 // A finder works out which files belong to one model.

@@ -63,7 +63,7 @@ func (m *model) check(context.Context) (outcome format.Outcome, _ error) {
 	for _, op := range order {
 		outcome.Findings = append(outcome.Findings, opFinding(op, nodes[op]))
 	}
-	outcome.Checks = []format.Check{{Name: "Ops", Extent: plain.Count(total, "operator"), Codes: []string{flexOp, customOp, missingSubgraph}}}
+	outcome.Checks = []format.Check{{Name: "Flex and custom ops", Extent: plain.Count(total, "operator"), Codes: []string{flexOp, customOp, missingSubgraph}}}
 	if external := m.countValues(func(v *value) bool { return v.isExternal }); external > 0 {
 		outcome.Checks = append(outcome.Checks, format.Check{Name: "Weights in other files", Extent: plain.Count(external, "tensor") + " not read", IsPartial: true})
 	}

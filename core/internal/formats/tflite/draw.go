@@ -120,7 +120,7 @@ func ports(stored map[string]*value, drawn map[*value]graphbuild.Tensor) (built 
 		t := drawn[v]
 		t.Type = v.typed()
 		port := t.Port(key)
-		port.Quantization = v.scaling()
+		port.Quantization, port.StoredName = v.scaling(), v.key
 		built = append(built, port)
 	}
 	return built

@@ -33,10 +33,30 @@ func (g *subgraph) nameOf(op *operator, position int) string {
 	}
 	for _, v := range g.values(op.outputs) {
 		if v.isNamed() {
-			return v.shortName()
+			return cmp.Or(sourceOf(op, v), v.shortName())
+		}
+	}
+	for _, v := range g.values(op.inputs) { // a model's output has lost its name, but the kernel may have it
+		if source := sourceOf(op, v); source != "" && v.isConstant() && !strings.Contains(v.name, ";") {
+			return source
 		}
 	}
 	return strings.ToLower(op.op) + "_" + strconv.Itoa(position)
+}
+
+// mainOps has a word from the name of the TensorFlow op at the heart of a fused operator.
+var mainOps = map[string]string{"CONV_2D": "conv", "CONV_3D": "conv", "TRANSPOSE_CONV": "conv", "DEPTHWISE_CONV_2D": "depthwise", "FULLY_CONNECTED": "matmul"}
+
+// sourceOf finds that op among the joined names. Earlier ones of its kind are of other layers, whose equal constants were merged.
+func sourceOf(op *operator, v *value) string {
+	if word := mainOps[op.op]; word != "" {
+		for _, name := range slices.Backward(strings.Split(v.name, ";")) {
+			if at := strings.LastIndexByte(name, '/'); at > 0 && strings.Contains(strings.ToLower(name[at:]), word) {
+				return clip(name, maxName)
+			}
+		}
+	}
+	return ""
 }
 
 // titleOf a stored tensor is its layer and its part there. The name in the file is often made up, or that of an equal tensor.

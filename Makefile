@@ -19,7 +19,7 @@ IN_CHROMIUM = $(CURDIR)/bin/tools/wasmexec
 IN_NODE = $(if $(shell node -p 'parseInt(process.versions.node) >= 20 || ""' 2>/dev/null),$(shell go env GOROOT)/lib/wasm/go_js_wasm_exec)
 WASM_PACKAGES = ./core/... ./app/... ./wasm/...
 
-.PHONY: build site run install release bench test lint test-native test-wasm test-promises test-browser test-axe test-firefox chromium clean
+.PHONY: build site run install release bench test lint test-native test-race test-wasm test-promises test-browser test-axe test-firefox chromium clean
 
 build:
 	$(SITEBUILD) -embed cmd/tfloupe/site
@@ -42,7 +42,7 @@ bench: chromium
 	cd test && go run ./bench $(if $(MODELS),-models '$(abspath $(MODELS))') $(ARGS)
 
 # The browser tests run alone, because one of them rewrites the site that the command embeds.
-test: chromium lint test-native test-wasm
+test: chromium lint test-native test-race test-wasm
 	$(MAKE) test-browser
 
 lint: $(filter /%,$(LINTER))
@@ -55,6 +55,10 @@ lint: $(filter /%,$(LINTER))
 
 test-native:
 	$(GO_TEST) ./...
+
+# The packages that run several goroutines at once. The detector needs a C compiler.
+test-race:
+	$(if $(shell command -v $(shell go env CC)),CGO_ENABLED=1 $(GO_TEST) -race -short ./core/sweep ./core/internal/parallel ./core/export ./core/diff,@echo 'test-race needs a C compiler')
 
 # The rest of app/ is pure Go, which test-native covers.
 test-wasm: chromium

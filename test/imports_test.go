@@ -43,12 +43,16 @@ func within(name string, folders ...string) bool {
 
 func TestImportsPointOneWay(t *testing.T) {
 	// Go forbids cycles, so these rules order the rest of core too.
+	answers := []string{"/core/check", "/core/diff", "/core/report", "/core/call", "/core/freeze", "/core/export"}
 	rules := []struct{ packages, except, mayNotImport []string }{
 		{[]string{"/core"}, nil, []string{"/app", "/wasm", "/cmd", "syscall", "net", "maragu.dev"}},
 		{[]string{"/app"}, nil, []string{"/wasm", "/cmd"}},
 		{[]string{"/app/internal"}, []string{"/app/internal/browser", "/app/internal/dom"}, []string{"syscall/js"}},
 		{[]string{"/cmd"}, nil, []string{"/app", "/wasm"}},
 		{[]string{"/wasm"}, nil, []string{"/cmd"}},
+		{[]string{"/core/internal/formats", "/core/internal/format", "/core/internal/find"}, nil, answers},
+		{[]string{"/core/internal/format", "/core/internal/find", "/core/weights", "/core/graph", "/core/sweep", "/core/flow", "/app", "/cmd"}, nil, []string{"/core/internal/formats"}},
+		{[]string{"/core/internal/hdf5", "/core/internal/flatbuffer", "/core/internal/archive"}, nil, []string{"/core/internal/format", "/core/graph", "/core/weights", "/core/savedmodel"}},
 		{[]string{"/core/tensor", "/core/internal/wire", "/core/internal/table"}, nil, []string{"/core/checkpoint", "/core/graph", "/core/savedmodel", "/core/objects"}},
 	}
 	for _, imports := range []map[string][]string{importsOf(t, wasm, "./wasm/..."), importsOf(t, nil, "./cmd/tfloupe")} {

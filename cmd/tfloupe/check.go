@@ -14,7 +14,7 @@ func init() {
 
 type checkCommand struct {
 	pathArgument
-	Target *string `placeholder:"X.Y" help:"Also judge the model by this TensorFlow release, from 1.14 on, or by another target of its format."`
+	Target *string `placeholder:"X.Y" help:"Also judge the model by this TensorFlow release, from 1.14 on, or by another target: tflite, or for a Keras file keras2 or keras3."`
 	JSON   bool    `help:"Print every finding as JSON."`
 }
 

@@ -33,6 +33,8 @@ func main() {
 	runs := flag.Int("runs", 3, "how often to measure each; the median is printed")
 	inARow := flag.Bool("in-a-row", false, "instead, open each model twenty times in one tab and print the memory")
 	early := flag.Bool("early", false, "choose the files as soon as the landing page is there, before the program is")
+	visits := flag.Bool("visits", false, "instead, time a first and a return visit, from asking for the page")
+	beside := flag.String("beside", "", "with -visits, also time these `commits` or folders of built sites, separated by commas")
 	flag.Parse()
 
 	harness.Script(func(t harness.T) {
@@ -58,10 +60,14 @@ func main() {
 			t.Fatalf("there is no such model")
 		}
 
+		if *visits {
+			printVisits(t, models, strings.FieldsFunc(*beside, func(r rune) bool { return r == ',' }), *runs)
+			return
+		}
 		address := harness.Host(t, harness.Site(t)).URL
 		if *inARow {
 			for _, model := range models {
-				fmt.Printf("%s, MB after each opening: %.0f\n", filepath.Base(strings.TrimSuffix(model, "/model")), reopen(t, address, model))
+				fmt.Printf("%s, MB after each opening: %.0f\n", modelName(model), reopen(t, address, model))
 			}
 			return
 		}
@@ -71,7 +77,7 @@ func main() {
 			for i := range results {
 				results[i] = measure(t, address, model, *early)
 			}
-			printRow(filepath.Base(strings.TrimSuffix(model, "/model")), results)
+			printRow(modelName(model), results)
 		}
 	})
 }
@@ -129,10 +135,9 @@ func printRow(name string, results []figures) {
 				values = append(values, value)
 			}
 		}
-		slices.Sort(values)
 		cell := ""
 		if len(values) > 0 {
-			cell = fmt.Sprintf("%.0f", values[len(values)/2])
+			cell = fmt.Sprintf("%.0f", median(values))
 		}
 		if c == longestTask && cell == "0" {
 			cell = "under 50" // the browser reports no shorter task
@@ -141,3 +146,7 @@ func printRow(name string, results []figures) {
 	}
 	fmt.Println()
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func modelName(folder string) string { return filepath.Base(strings.TrimSuffix(folder, "/model")) }

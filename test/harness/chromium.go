@@ -148,19 +148,25 @@ func findChromium() (string, error) {
 	return "", errors.New("the browser tests need Chromium: run \"sudo apt-get install chromium\", or set CHROMIUM to its path")
 }
 
-// chromium is the context of the one browser that all pages share.
-var chromium = sync.OnceValues(func() (context.Context, error) {
+// launch starts a browser, and returns the context of its first tab and what ends it.
+func launch(more ...chromedp.ExecAllocatorOption) (context.Context, func(), error) {
 	program, err := findChromium()
 	if err != nil {
-		return nil, err
+		return nil, func() {}, err
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(program), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium has no sandbox for root
 	)
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(options, more...)...)
 	ctx, _ := chromedp.NewContext(allocator)
-	onEnd(func() { _ = chromedp.Cancel(ctx); stop() })
-	return ctx, chromedp.Do(ctx)
+	return ctx, func() { _ = chromedp.Cancel(ctx); stop() }, chromedp.Do(ctx)
+}
+
+// chromium is the context of the one browser that all pages share.
+var chromium = sync.OnceValues(func() (context.Context, error) {
+	ctx, quit, err := launch()
+	onEnd(quit)
+	return ctx, err
 })

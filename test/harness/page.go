@@ -59,6 +59,18 @@ func NewPage(t T) *Page {
 	return newPage(shared, t, chromedp.WithNewBrowserContext())
 }
 
+// NewBrowser is NewPage in a browser of its own, which keeps its caches in a folder. Close ends that browser.
+func NewBrowser(t T, profile string) *Page {
+	t.Helper()
+	own, quit, err := launch(chromedp.UserDataDir(profile))
+	quit = sync.OnceFunc(quit)
+	t.Cleanup(quit)
+	must(t, err)
+	p := newPage(own, t)
+	p.Close = quit
+	return p
+}
+
 // NewTab opens an empty tab that shares p's storage and service worker.
 func (p *Page) NewTab() *Page { return newPage(p.Context, p.t) }
 

@@ -1,6 +1,23 @@
 // Package convertible predicts what the TFLite converter will make of a TensorFlow model. docs/tflite.md states its rules.
 package convertible
 
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/format"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/prose"
+	"github.com/tfloupe/tfloupe/core/internal/tfrules"
+	"github.com/tfloupe/tfloupe/core/objects"
+	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/weights"
+)
+
 const needsFlex, notConvertible = "needs-flex", "not-convertible"
 
 // Codes are those of the target's findings.

@@ -1,6 +1,12 @@
 package convertible
 
-import _ "embed"
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+)
 
 // test/fixtures/lite/tools has the scripts that write these.
 var (

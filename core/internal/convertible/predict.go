@@ -1,5 +1,16 @@
 package convertible
 
+import (
+	"context"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/infer"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/link"
+	"github.com/tfloupe/tfloupe/core/weights"
+)
+
 // A prediction follows the converter's passes: drop what is unused, compute what is constant, and replace the rest.
 type prediction struct {
 	ctx       context.Context //nolint:containedctx // it lives for one call
@@ -15,8 +26,9 @@ type prediction struct {
 	hasModule bool
 
 	// The converter replaces either all of these or none.
-	lists, tables         []inline.Node
-	listCause, tableCause cause
+	lists           []inline.Node
+	listCause       cause
+	hasUnshapedList bool
 }
 
 func (p *prediction) predict(runs []graph.Run) error {
@@ -42,11 +54,6 @@ func (p *prediction) predict(runs []graph.Run) error {
 	for _, node := range p.lists {
 		if op := node.Op(); p.listCause.reason != "" && !has(known().Builtin, op) {
 			p.leave(op, node.Frame.Body, node.Stored(), p.listCause)
-		}
-	}
-	for _, node := range p.tables {
-		if p.tableCause.reason != "" {
-			p.leave(node.Op(), node.Frame.Body, node.Stored(), p.tableCause)
 		}
 	}
 	p.leaveUnknownOps()

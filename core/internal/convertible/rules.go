@@ -1,5 +1,14 @@
 package convertible
 
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/tensor"
+)
+
 func isListOp(op string) bool { return strings.Contains(op, "TensorList") }
 
 func isTableOp(op string) bool {
@@ -25,8 +34,9 @@ func (p *prediction) judge(b *body, id int32) {
 		p.lists = append(p.lists, node)
 		p.judgeList(b, id)
 	case isTableOp(op):
-		p.tables = append(p.tables, node)
-		p.judgeTable(stored)
+		p.judgeTable(b, id)
+	case (op == "StridedSlice" || op == "Slice") && len(b.shapeOfInput(id, 0)) > 5:
+		p.leave(op, node.Frame.Body, stored, cause{"Its builtin takes at most 5 axes.", "Reshape the tensor to fewer axes first."})
 	case b.isInGELU(id) || op == "AssignSubVariableOp":
 	case wasTried:
 		why := cause{reason: "It has no builtin for " + dtype.String() + "."}
@@ -46,12 +56,18 @@ func (p *prediction) judge(b *body, id int32) {
 
 // judgeList knows that a list becomes a plain tensor if the shape of its items is fixed.
 func (p *prediction) judgeList(b *body, id int32) {
-	op, inputs := b.Nodes[id].Op(), b.InputsOf(id)
-	if op != "TensorListReserve" && op != "EmptyTensorList" || len(inputs) == 0 {
-		return
+	isFixed := true
+	switch op, inputs := b.Nodes[id].Op(), b.InputsOf(id); {
+	case op == "TensorListSetItem" || op == "TensorListPushBack":
+		_, isFixed = b.shapeOfInput(id, inline.DataInputs(b.Nodes[id].Stored())-1).Elements()
+		isFixed = isFixed || !p.hasUnshapedList
+	case op != "TensorListReserve" && op != "EmptyTensorList" || len(inputs) == 0:
+	case b.shapeOfInput(id, 0).Equal(tensor.Shape{}): // an unknown rank, which the converter takes from the items
+		p.hasUnshapedList = true
+	case !b.shapeOfInput(id, 0).Equal(tensor.Shape{0}):
+		_, isFixed = tensor.Shape(b.shapes.Tensor(inputs[0]).Values).Elements()
 	}
-	items := b.shapes.Tensor(inputs[0])
-	if _, isFixed := tensor.Shape(items.Values).Elements(); !isFixed && !items.Shape.Equal(tensor.Shape{0}) {
+	if !isFixed {
 		p.listCause = cause{
 			"A loop, such as that of an RNN, gathers its results in a list whose items have no fixed shape.",
 			"Export with a fixed batch size, as in input_signature=[tf.TensorSpec([1, …])]; Keras 3 forgets the model's own without that.",
@@ -60,23 +76,36 @@ func (p *prediction) judgeList(b *body, id int32) {
 }
 
 // judgeTable knows that the builtin table is fixed, and maps strings to int64 or back.
-func (p *prediction) judgeTable(node *graph.Node) {
-	if !strings.Contains(node.Op, "HashTable") {
+func (p *prediction) judgeTable(b *body, id int32) {
+	node, table := &b.Nodes[id], b.Nodes[id].Stored()
+	if handle := b.input(id, 0); handle >= 0 && strings.Contains(b.Nodes[handle].Op(), "HashTable") {
+		table = b.Nodes[handle].Stored()
+	}
+	key, value := table.Attr("key_dtype").DType(), table.Attr("value_dtype").DType()
+	var why cause
+	switch {
+	case !strings.Contains(table.Op, "HashTable") && known().vanishes(node.Op()): // the table is outside this loop or branch
+		return
+	case table.Op != "HashTableV2":
+		why = cause{"Only a fixed table has builtins.", "Use tf.lookup.StaticHashTable."}
+	case key != tensor.String && value != tensor.String || key != tensor.Int64 && value != tensor.Int64:
+		why = cause{"The builtin table maps strings to int64 or back, and this one maps " + key.String() + " to " + value.String() + ".", "Look up an int64 index, and use tf.gather with that."}
+	default:
 		return
 	}
-	key, value := node.Attr("key_dtype").DType(), node.Attr("value_dtype").DType()
-	switch {
-	case node.Op != "HashTableV2":
-		p.tableCause = cause{"Lookups have builtins only if every table is fixed, and the model has a " + node.Op + ".", "Use tf.lookup.StaticHashTable."}
-	case key != tensor.String && value != tensor.String || key != tensor.Int64 && value != tensor.Int64:
-		p.tableCause = cause{
-			"Lookups have builtins only if every table maps strings to int64 or back, and one maps " + key.String() + " to " + value.String() + ".",
-			"Look up an int64 index, and use tf.gather with that.",
-		}
+	if p.leave(node.Op(), node.Frame.Body, node.Stored(), why); node.Op() == "HashTableV2" {
+		p.leave("LookupTableImportV2", node.Frame.Body, table, why) // which fills it
 	}
 }
 
-// isInGELU reports whether a node is the error function of x·Φ(x), which the converter replaces as a whole.
+func (b *body) shapeOfInput(id int32, position int) tensor.Shape {
+	if inputs := b.InputsOf(id); position >= 0 && position < len(inputs) && inputs[position].Node >= 0 {
+		return b.shapes.Tensor(inputs[position]).Shape
+	}
+	return nil
+}
+
+// isInGELU reports whether a node is the error function of (0.5·x)·(1 + erf(x/√2)), which the converter replaces as a whole.
 func (b *body) isInGELU(id int32) bool {
 	isUsedBy := func(id int32, ops ...string) int32 {
 		if at := slices.IndexFunc(b.users[id], func(user int32) bool { return slices.Contains(ops, b.Nodes[user].Op()) }); at >= 0 {
@@ -84,16 +113,14 @@ func (b *body) isInGELU(id int32) bool {
 		}
 		return -1
 	}
-	switch b.Nodes[id].Op() {
-	case "Erf":
-		if sum := isUsedBy(id, "AddV2", "Add"); sum < 0 || isUsedBy(sum, "Mul") < 0 {
-			return false
-		}
-	case "Erfc":
-		if isUsedBy(id, "Mul") < 0 {
-			return false
-		}
-	default:
+	factorOfHalfX := id
+	if op := b.Nodes[id].Op(); op == "Erf" {
+		factorOfHalfX = isUsedBy(id, "AddV2", "Add")
+	} else if op != "Erfc" {
+		return false
+	}
+	product := isUsedBy(factorOfHalfX, "Mul")
+	if factorOfHalfX < 0 || product < 0 || b.input(product, 0) < 0 || b.Nodes[b.input(product, 0)].Op() != "Mul" {
 		return false
 	}
 	scaling := b.input(id, 0)

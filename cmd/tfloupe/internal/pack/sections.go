@@ -57,6 +57,7 @@ func joinData(module []byte) []byte {
 		memory = append(memory, make([]byte, max(0, offset+len(content)-len(memory)))...)
 		copy(memory[offset:], content)
 	}
+	dropLines(memory)
 	section := append(binary.AppendUvarint([]byte{1, 0, opConst32, 0, opEnd}, uint64(len(memory))), memory...)
 	return slices.Concat(module[:start], binary.AppendUvarint(nil, uint64(len(section))), section, module[end:])
 }

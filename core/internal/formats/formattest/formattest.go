@@ -22,8 +22,14 @@ import (
 	"github.com/tfloupe/tfloupe/core/report"
 )
 
-// Fixtures opens a folder of test/fixtures, for a test in the package of a format.
-func Fixtures() fs.FS { return os.DirFS("../../../../test/fixtures") }
+// Fixtures opens test/fixtures, from any package of the module.
+func Fixtures() fs.FS {
+	root := ".."
+	for _, err := os.Stat(root + "/go.mod"); errors.Is(err, fs.ErrNotExist); _, err = os.Stat(root + "/go.mod") {
+		root += "/.."
+	}
+	return os.DirFS(root + "/test/fixtures")
+}
 
 // Must is for what fails only if the fixtures are wrong.
 func Must[T any](value T, err error) T {

@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/archive"
+	"github.com/tfloupe/tfloupe/core/internal/convertible"
 	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/link"
@@ -75,9 +76,6 @@ func ContentsOf(read *format.Contents, stored *checkpoint.Checkpoint, metaGraphs
 	}
 	m := &Model{Checkpoint: stored, contents: &format.Contents{MetaGraphs: metaGraphs, Store: storeOf(stored)}}
 	m.contents.ListWeights, m.contents.Link = m.listWeights, m.link
-	if len(c.MetaGraphs) > 0 {
-		c.Targets = []format.Target{convertible.Target(c)}
-	}
 	return m.contents
 }
 

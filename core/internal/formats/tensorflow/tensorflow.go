@@ -8,6 +8,7 @@ import (
 	"path"
 
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/convertible"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/sniff"
 )

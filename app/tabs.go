@@ -8,6 +8,7 @@ import (
 	_ "github.com/tfloupe/tfloupe/app/internal/view/extras"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/graph"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/health"
+	_ "github.com/tfloupe/tfloupe/app/internal/view/layers"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/nodes"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/objecttree"
 	_ "github.com/tfloupe/tfloupe/app/internal/view/overview"

@@ -140,7 +140,7 @@ func (l *limit) judge(totals *summary.Totals) {
 	}
 	switch bound := plain.Count(l.Max, noun); {
 	case count > l.Max:
-		l.Outcome, l.Message = "exceeded", fmt.Sprintf("Over the limit of %s, by %s.", bound, atLeast(missing != "", plain.Number(count-l.Max)))
+		l.Outcome, l.Message = "exceeded", fmt.Sprintf("Over the limit of %s, by %s.", bound, total(missing != "", count-l.Max, plain.Number))
 	case missing != "":
 		l.Outcome, l.Message = "unverified", fmt.Sprintf("The limit of %s cannot be verified, because %s.", bound, missing)
 	default:
@@ -148,9 +148,13 @@ func (l *limit) judge(totals *summary.Totals) {
 	}
 }
 
-func atLeast(isPartial bool, count string) string {
-	if isPartial {
-		return "at least " + count
+// total spells a sum that may leave something out.
+func total(isPartial bool, count int64, spell func(int64) string) string {
+	switch {
+	case !isPartial:
+		return spell(count)
+	case count == 0:
+		return "not known"
 	}
-	return count
+	return "at least " + spell(count)
 }

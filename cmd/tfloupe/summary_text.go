@@ -33,14 +33,14 @@ func totalLines(s *summary.Summary) [][2]string {
 	for i, op := range byOp {
 		byOp[i] = op + " " + summary.Share(totals.MACsByOp[op], totals.MACs)
 	}
-	macs := atLeast(len(totals.Uncounted) > 0, plain.Number(totals.MACs))
+	macs := total(len(totals.Uncounted) > 0, totals.MACs, plain.Number)
 	if len(byOp) > 0 {
 		macs += " (" + strings.Join(byOp, ", ") + ")"
 	}
 	return [][2]string{
-		{"Parameters", atLeast(len(totals.UncountedWeights) > 0, plain.Number(totals.Parameters))},
+		{"Parameters", total(len(totals.UncountedWeights) > 0, totals.Parameters, plain.Number)},
 		{"Multiply-adds", macs},
-		{"Activations", atLeast(isUnsized, plain.Bytes(totals.ActivationBytes)) + " in the outputs of all rows"},
+		{"Activations", total(isUnsized, totals.ActivationBytes, plain.Bytes)},
 	}
 }
 
@@ -56,21 +56,10 @@ func portsText(shapes map[string]tensor.Shape) string {
 	return cmp.Or(strings.Join(listed, ", "), "none")
 }
 
-// summaryNotes are sentences on what is left out, and on what to do about it.
-func summaryNotes(s *summary.Summary) (notes []string) {
-	if s.Misfit != "" {
-		notes = append(notes, "The model would not run with these shapes. "+s.Misfit)
-	}
-	for _, gap := range s.Totals.Gaps() {
-		notes = append(notes, gap.Sentence())
-	}
-	if open := s.Totals.UncountedWeights; len(open) > 0 {
-		notes = append(notes, fmt.Sprintf("The parameters leave out %s of unknown size, such as %s.", plain.Count(len(open), "weight"), open[0]))
-	}
-	for _, key := range slices.Sorted(maps.Keys(s.Inputs)) {
-		if _, isKnown := s.Inputs[key].Elements(); !isKnown && len(s.Totals.Uncounted) > 0 {
-			return append(notes, fmt.Sprintf("The input %s is %s. Give its sizes with --shape %[1]s=SIZE,…", key, s.Inputs[key]))
-		}
+func summaryNotes(s *summary.Summary) []string {
+	notes := s.Notes()
+	if key, isOpen := s.OpenInput(); isOpen {
+		notes = append(notes, fmt.Sprintf("The input %s is %s. Give its sizes with --shape %[1]s=SIZE,…", key, s.Inputs[key]))
 	}
 	return notes
 }
@@ -106,16 +95,16 @@ func printLayers(c *console, name string, s *summary.Summary, limits []limit) {
 // printColumns lines up a table under its first row. A few very long cells push their rows out, and not all others.
 func printColumns(c *console, table [][]string) {
 	const widest = 64
-	widths, isNumeric, total := make([]int, len(table[0])), make([]bool, len(table[0])), 0
+	widths, isNumeric, width := make([]int, len(table[0])), make([]bool, len(table[0])), 0
 	for i := range widths {
 		table[0][i], isNumeric[i] = strings.CutSuffix(table[0][i], ":")
 		for _, cells := range table {
 			cells[i] = plain.Text(cells[i])
 			widths[i] = max(widths[i], min(utf8.RuneCountInString(cells[i]), widest))
 		}
-		total += widths[i] + 2
+		width += widths[i] + 2
 	}
-	rule := c.paint(faint, strings.Repeat("─", total-2))
+	rule := c.paint(faint, strings.Repeat("─", width-2))
 	for row, cells := range table {
 		for i, cell := range cells {
 			if padding := strings.Repeat(" ", max(0, widths[i]-utf8.RuneCountInString(cell))); isNumeric[i] {

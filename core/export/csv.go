@@ -6,9 +6,8 @@ import (
 	"io"
 	"path"
 	"strconv"
-	"strings"
 
-	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/internal/sheet"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
@@ -26,8 +25,8 @@ func Table(ctx context.Context, w io.Writer, keys []*weights.Weight) error {
 		}
 		count, _ := key.Shape.Elements()
 		err = table.Write([]string{
-			cell(key.Key), cell(key.Variable), key.DType.String(), key.Shape.String(),
-			strconv.FormatInt(count, 10), strconv.FormatInt(key.Size, 10), string(key.Role), cell(shard), offset,
+			sheet.Cell(key.Key), sheet.Cell(key.Variable), key.DType.String(), key.Shape.String(),
+			strconv.FormatInt(count, 10), strconv.FormatInt(key.Size, 10), string(key.Role), sheet.Cell(shard), offset,
 		})
 		if err == nil {
 			err = meter.Tick()
@@ -38,16 +37,4 @@ func Table(ctx context.Context, w io.Writer, keys []*weights.Weight) error {
 	}
 	table.Flush()
 	return table.Error()
-}
-
-// cell puts an apostrophe before whatever a spreadsheet would run as a formula. Where cells are
-// parted by semicolons, one could also start after a semicolon.
-func cell(text string) string {
-	parts := strings.Split(plain.Text(text), ";")
-	for i, part := range parts {
-		if start := strings.TrimLeft(part, ` "`); strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
-			parts[i] = "'" + part
-		}
-	}
-	return strings.Join(parts, ";")
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/infer"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
-	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
@@ -23,7 +22,7 @@ type step struct {
 
 	cost       infer.Cost
 	parameters int64
-	weights    []link.Place
+	weights    []flow.Chip
 	places     *[]int32 // of each node of its graph among all steps, or -1
 }
 
@@ -67,9 +66,6 @@ func (c *counter) count(g *flow.Graph, v visit) error {
 			s.name = v.rename(node.Name)
 		}
 		region := regions.of(i)
-		if region.isInLoop() {
-			here.unknown = cmp.Or(here.unknown, "it is in a TF1 loop, whose rounds tfloupe does not count")
-		}
 		if s.drawn = here.drawn; len(g.Body.Graph().Functions) > 0 {
 			if err := c.countBodies(&s, here); err != nil {
 				return err
@@ -83,7 +79,7 @@ func (c *counter) count(g *flow.Graph, v visit) error {
 			return err
 		}
 	}
-	regions.keepCostlierSides(c.steps)
+	regions.settle(c.steps)
 	return nil
 }
 
@@ -143,6 +139,8 @@ func (c *counter) countBodies(s *step, v visit) error {
 	return nil
 }
 
+const unknownRounds = "it is in a loop whose number of rounds is not known"
+
 func (v *visit) loop(g *flow.Graph, node int, isCondition bool) {
 	rounds, isKnown := g.Rounds(node)
 	if isCondition {
@@ -150,7 +148,7 @@ func (v *visit) loop(g *flow.Graph, node int, isCondition bool) {
 	}
 	switch times := infer.Product([]int64{v.times, rounds}); {
 	case !isKnown:
-		v.unknown = cmp.Or(v.unknown, "it is in a loop whose number of rounds is not known")
+		v.unknown = cmp.Or(v.unknown, unknownRounds)
 	case times.Unknown != "":
 		v.unknown = cmp.Or(v.unknown, times.Unknown)
 	default:
@@ -172,25 +170,26 @@ func renamer(full, stored string) func(string) string {
 // A span is some steps in a row.
 type span struct{ first, end int }
 
-// keepCostlier takes the multiply-adds from all choices but one. What is uncounted stays so, since it may be the costlier.
-func keepCostlier(steps []step, choices ...[]span) {
-	each := func(choice []span, do func(*infer.Cost)) {
-		for _, part := range choice {
-			for i := part.first; i < part.end; i++ {
-				do(&steps[i].cost)
-			}
+func eachCost(steps []step, spans []span, do func(*infer.Cost)) {
+	for _, part := range spans {
+		for i := part.first; i < part.end; i++ {
+			do(&steps[i].cost)
 		}
 	}
+}
+
+// keepCostlier takes the multiply-adds from all choices but one. What is uncounted stays so, since it may be the costlier.
+func keepCostlier(steps []step, choices ...[]span) {
 	costliest, most := 0, int64(0)
 	for i, choice := range choices {
 		total := int64(0)
-		if each(choice, func(cost *infer.Cost) { total = plus(total, cost.MACs) }); total > most {
+		if eachCost(steps, choice, func(cost *infer.Cost) { total = plus(total, cost.MACs) }); total > most {
 			costliest, most = i, total
 		}
 	}
 	for i, choice := range choices {
 		if i != costliest {
-			each(choice, func(cost *infer.Cost) { cost.MACs = 0 })
+			eachCost(steps, choice, func(cost *infer.Cost) { cost.MACs = 0 })
 		}
 	}
 }

@@ -46,7 +46,7 @@ func Fold(rows []Row, depth int) (folded []Row) {
 	return folded
 }
 
-// A Group is some rows as one, with the kind of the costliest.
+// A Group is some rows as one, with the kind of the costliest and without their Weights.
 type Group struct {
 	Row
 	Rows int
@@ -56,9 +56,8 @@ type Group struct {
 // Join adds the next row.
 func (g *Group) Join(row Row) {
 	if g.Rows++; g.Rows == 1 || row.MACs > g.most.MACs || g.most.MACs == 0 && row.Parameters > g.most.Parameters {
-		g.Kind, g.Node, g.Drawn, g.most = row.Kind, row.Node, row.Drawn, row.Cost
+		g.Kind, g.Category, g.Node, g.Drawn, g.most = row.Kind, row.Category, row.Node, row.Drawn, row.Cost
 	}
 	g.Add(row.Cost)
 	g.OutputShape, g.Uncounted, g.IsUnsized = row.OutputShape, g.Uncounted+row.Uncounted, g.IsUnsized || row.IsUnsized
-	g.Weights = append(g.Weights, row.Weights...)
 }

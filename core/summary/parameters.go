@@ -54,7 +54,7 @@ func (w *weigher) take(s *step, chip flow.Chip) {
 	if !isKnown {
 		count, w.unsizedWeights = 0, append(w.unsizedWeights, chip.Name)
 	}
-	s.parameters, s.weights = plus(s.parameters, count), append(s.weights, chip.Origin.Place())
+	s.parameters, s.weights = plus(s.parameters, count), append(s.weights, chip)
 }
 
 func (w *weigher) isParameter(chip flow.Chip, dtype tensor.DType, shape tensor.Shape) bool {

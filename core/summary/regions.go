@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core/flow"
+	"github.com/tfloupe/tfloupe/core/internal/infer"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 )
 
@@ -12,7 +13,7 @@ type region struct {
 	parent *region
 	depth  int
 	isLoop bool
-	inLoop bool    // it is one, or lies in one
+	test   int     // of a loop: its LoopCond, or -1
 	other  *region // side, if this is the first of the two
 	spans  []span  // of its steps, and of those of the regions inside it
 }
@@ -33,8 +34,6 @@ type regionKey struct {
 }
 
 func newRegions(g *flow.Graph) *regions { return &regions{graph: g} }
-
-func (r *region) isInLoop() bool { return r != nil && r.inLoop }
 
 func (r *region) hold(first, end int) {
 	for ; r != nil; r = r.parent {
@@ -74,6 +73,8 @@ func (rs *regions) of(position int) (within *region) {
 	case isSwitch && predicate.Node != nil && predicate.Node.Op != "LoopCond":
 		rs.sides[position] = rs.inside(regionKey{parent: within, predicate: predicate})
 	case within == nil:
+	case node.Op == "LoopCond":
+		within.test = position
 	case within.isLoop && (node.Op == "Exit" || node.Op == "RefExit"), !within.isLoop && (node.Op == "Merge" || node.Op == "RefMerge"):
 		rs.after[position] = within.parent
 	}
@@ -95,7 +96,7 @@ func (rs *regions) inside(key regionKey) *region {
 	if found := rs.byKey[key]; found != nil {
 		return found
 	}
-	made := region{parent: key.parent, isLoop: key.loop != "", inLoop: key.loop != "" || key.parent.isInLoop()}
+	made := region{parent: key.parent, isLoop: key.loop != "", test: -1}
 	if key.parent != nil {
 		if made.depth = key.parent.depth + 1; made.depth > inline.MaxDepth {
 			made.parent, made.depth = key.parent.parent, key.parent.depth
@@ -103,15 +104,24 @@ func (rs *regions) inside(key regionKey) *region {
 	}
 	if !made.isLoop {
 		other := made
-		made.other, rs.listed = &other, append(rs.listed, &made)
+		made.other = &other
 	}
-	rs.byKey[key] = &made
+	rs.byKey[key], rs.listed = &made, append(rs.listed, &made)
 	return &made
 }
 
-// keepCostlierSides settles the inner conditions first.
-func (rs *regions) keepCostlierSides(steps []step) {
-	for _, side := range slices.Backward(rs.listed) {
-		keepCostlier(steps, side.spans, side.other.spans)
+// settle repeats the steps of each loop, and keeps the costlier side of each condition, from the inside out.
+func (rs *regions) settle(steps []step) {
+	for _, r := range slices.Backward(rs.listed) {
+		if !r.isLoop {
+			keepCostlier(steps, r.spans, r.other.spans)
+			continue
+		}
+		rounds := visit{times: 1, unknown: unknownRounds}
+		if r.test >= 0 {
+			rounds.unknown = ""
+			rounds.loop(rs.graph, r.test, false)
+		}
+		eachCost(steps, r.spans, func(cost *infer.Cost) { *cost = rounds.repeat(*cost) })
 	}
 }

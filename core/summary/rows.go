@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/flow"
@@ -43,47 +42,53 @@ func (s *Summary) addRows(steps []step) {
 		}
 	}
 	findOutputs(steps, rowOf, rows)
-	slices.SortFunc(rows, func(a, b gathering) int { return a.last - b.last })
-	s.Rows = make([]Row, len(rows))
-	for i := range rows {
-		row := &rows[i]
+	s.Rows = make([]Row, 0, len(rows))
+	places := make([]int32, len(rows))
+	for i := range steps {
+		row := &rows[rowOf[i]]
+		if row.last != i {
+			continue
+		}
 		row.finish(steps)
 		s.byNode[steps[row.output].drawn].Add(Cost{ActivationBytes: row.ActivationBytes})
 		s.Totals.Add(row.Cost)
-		s.Rows[i] = row.Row
+		places[rowOf[i]], s.Rows = int32(len(s.Rows)), append(s.Rows, row.Row)
+	}
+	for i := range steps { // a node's own step follows those of its bodies
+		s.rowOf[steps[i].drawn] = places[rowOf[i]]
 	}
 }
 
-// gather makes a row of each layer. A scope that holds other layers gets one for each run of its own steps between them.
+// gather makes a row of each layer. A scope that holds other layers gets one for each run of its own steps between those that cost something.
 func gather(steps []step) (rowOf []int32, rows []gathering) {
-	scopes, lastOf, holdsLayers := layersOf(steps), map[string]int{}, map[string]bool{}
-	for i, scope := range scopes {
-		lastOf[scope] = i
-	}
-	for scope := range lastOf {
+	scopes, holdsLayers := layersOf(steps), map[string]bool{}
+	for _, scope := range scopes {
 		markAbove(holdsLayers, scope)
 	}
-	rowOf, rows = make([]int32, len(steps)), make([]gathering, 0, len(lastOf))
-	open, lastEnd := make(map[string]int32, len(lastOf)), -1
+	rowOf = make([]int32, len(steps))
+	open, lastCostly := map[string]int32{}, -1
 	for i, scope := range scopes {
 		row, isOpen := open[scope]
-		if !isOpen || holdsLayers[scope] && rows[row].last < lastEnd {
+		if !isOpen || holdsLayers[scope] && rows[row].last < lastCostly {
 			row, rows = int32(len(rows)), append(rows, gathering{Row: Row{Scope: scope}, rank: -1, output: -1})
 			open[scope] = row
 		}
-		if rowOf[i], rows[row].last = row, i; !holdsLayers[scope] && lastOf[scope] == i {
-			lastEnd = i
+		if rowOf[i], rows[row].last = row, i; steps[i].isCostly() {
+			lastCostly = i
 		}
 	}
 	return rowOf, rows
 }
 
+func (s *step) isCostly() bool { return s.parameters > 0 || s.cost != infer.Cost{} }
+
 func parentOf(name string) string { return name[:max(0, strings.LastIndexByte(name, '/'))] }
 
 // layersOf names the layer of each step: its scope without those of TensorFlow's own functions, or else the node itself.
+// Such a scope stays if it costs something and lies beside other layers, as the products of attention do.
 func layersOf(steps []step) []string {
 	layers, isWhole := make([]string, len(steps)), make([]bool, len(steps))
-	isSeen, holdsLayers := map[string]bool{"": true}, map[string]bool{}
+	helps, holdsLayers, isCostly := map[string]bool{"": false}, map[string]bool{}, map[string]bool{}
 	for i := range steps {
 		node := &steps[i].graph.Nodes[steps[i].node]
 		g := node.Origin.Body.Graph()
@@ -91,16 +96,23 @@ func layersOf(steps []step) []string {
 			layers[i], isWhole[i] = steps[i].name, true
 			continue
 		}
-		for scope := layers[i]; !isSeen[scope]; scope = parentOf(scope) {
-			if isSeen[scope] = true; !isHelper(scope) {
+		if steps[i].isCostly() {
+			markAbove(isCostly, steps[i].name)
+		}
+		for scope := layers[i]; ; scope = parentOf(scope) {
+			if _, isSeen := helps[scope]; isSeen {
+				break
+			}
+			if helps[scope] = isHelper(g, scope); !helps[scope] {
 				markAbove(holdsLayers, scope)
 			}
 		}
 	}
-	for i := range layers {
-		for !isWhole[i] && parentOf(layers[i]) != "" && !holdsLayers[parentOf(layers[i])] {
-			layers[i] = parentOf(layers[i])
+	for i, scope := range layers {
+		for !isWhole[i] && helps[scope] && parentOf(scope) != "" && (!holdsLayers[parentOf(scope)] || !isCostly[scope]) {
+			scope = parentOf(scope)
 		}
+		layers[i] = scope
 	}
 	return layers
 }
@@ -113,15 +125,15 @@ func markAbove(marks map[string]bool, scope string) {
 
 // helpers are the scopes that functions of TensorFlow, and the cells of recurrent layers, open inside a layer.
 const helpers = ` Tensordot moments batchnorm Conv1D convolution conv_transpose conv1d_transpose einsum zeros ones
-	while cond embedding_lookup separable_conv2d depthwise Gelu l2_normalize clip_by_value resize Repeat BiasAdd
+	while cond embedding_lookup separable_conv2d depthwise Gelu l2_normalize clip_by_value resize Repeat
 	required_space_to_batch_paddings TensorArrayUnstack TensorArrayV2Read TensorArrayV2Write TensorArrayV2Stack TensorArrayStack
-	TensorArrayWrite lstm_cell gru_cell simple_rnn_cell conv_lstm_cell random_uniform random_normal stateless_dropout boolean_mask `
+	TensorArrayWrite TensorArrayScatter lstm_cell gru_cell simple_rnn_cell conv_lstm_cell random_uniform random_normal stateless_dropout boolean_mask `
 
-// isHelper also takes a scope that repeats the name of its layer, as in "dropout_1/dropout".
-func isHelper(scope string) bool {
+// isHelper also takes a scope that repeats the name of its layer, as in "dropout_1/dropout", and one that has an op's.
+func isHelper(g *graph.Graph, scope string) bool {
 	parent := parentOf(scope)
 	own := stem(scope[strings.LastIndexByte(scope, '/')+1:])
-	return helperSet[own] || own == stem(parent[strings.LastIndexByte(parent, '/')+1:])
+	return helperSet[own] || !g.IsBuilt && g.Dialect.Knows(own) && g.Dialect.Category(own) != ops.Linear || own == stem(parent[strings.LastIndexByte(parent, '/')+1:])
 }
 
 var helperSet = func() map[string]bool {
@@ -200,8 +212,9 @@ func (r *gathering) finish(steps []step) {
 	main, last := &steps[r.main], &steps[r.output]
 	node, fact := &main.graph.Nodes[main.node], last.graph.Produces(int(last.node), r.port)
 	r.Kind, r.Node, r.Drawn, r.OutputShape = node.Op, node.Origin.Place(), int(main.drawn), fact.Shape
+	r.Category = node.Origin.Body.Graph().Dialect.Category(node.Op)
 	if r.isRescaled && r.Parameters > 0 && r.rank < telling[ops.Normalization] {
-		r.Kind = "Normalization"
+		r.Kind, r.Category = "Normalization", ops.Normalization
 	}
 	size, isKnown := fact.Shape.Bytes(fact.DType.Base())
 	if r.IsUnsized = !isKnown || fact.DType == tensor.Invalid; !r.IsUnsized {

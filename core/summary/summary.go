@@ -3,10 +3,12 @@ package summary
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/link"
+	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -30,6 +32,7 @@ type Summary struct {
 	Misfit    string                  `json:"misfit,omitempty"` // a sentence on the first node that refuses the given shapes
 
 	byNode []Cost
+	rowOf  []int32 // by node of the flow graph; -1 for a port
 }
 
 // A Cost is what is known of some nodes. What could not be counted adds nothing.
@@ -48,9 +51,10 @@ type Row struct {
 	Uncounted int  `json:"uncounted"` // how many of its nodes are
 	IsUnsized bool `json:"unsized"`   // the size of its output is not known
 
-	Node    link.Place   `json:"-"` // its main one
-	Weights []link.Place `json:"-"` // the nodes of those that it counts
-	Drawn   int          `json:"-"` // for this module only: its main node in the flow graph, or the loop or branch around that
+	Category ops.Category `json:"-"` // for this module only: that of its Kind
+	Node     link.Place   `json:"-"` // its main one
+	Weights  []flow.Chip  `json:"-"` // for this module only: those that it counts
+	Drawn    int          `json:"-"` // for this module only: its main node in the flow graph, or the loop or branch around that
 }
 
 // Totals are the sums of the rows.
@@ -100,6 +104,7 @@ func OfGraph(ctx context.Context, model *core.Model, sized *flow.Graph) (*Summar
 	}
 	s := &Summary{Inputs: map[string]tensor.Shape{}, Outputs: map[string]tensor.Shape{}, byNode: make([]Cost, len(sized.Nodes))}
 	s.Totals = Totals{MACsByOp: map[string]int64{}, Uncounted: []Uncounted{}, UncountedWeights: append([]string{}, c.unsizedWeights...)}
+	s.rowOf = slices.Repeat([]int32{-1}, len(sized.Nodes))
 	s.addRows(c.steps)
 	for i := range sized.Nodes {
 		switch node := &sized.Nodes[i]; {
@@ -120,6 +125,9 @@ func OfGraph(ctx context.Context, model *core.Model, sized *flow.Graph) (*Summar
 // ByNode is the cost of each node of the flow graph, with that of its bodies. Only the node
 // that gives a row's output has an activation. It is for this module only.
 func (s *Summary) ByNode() []Cost { return s.byNode }
+
+// RowOf is the position of the row that a node of the flow graph is in, or -1. It is for this module only.
+func (s *Summary) RowOf(node int) int { return int(s.rowOf[node]) }
 
 // Add adds another cost. A sum stops at the largest integer.
 func (c *Cost) Add(other Cost) {

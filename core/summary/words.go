@@ -41,30 +41,39 @@ func Partial(spelled string, count int64, isPartial bool) string {
 	return "≥ " + spelled
 }
 
-// A Gap is the nodes that are uncounted for one reason.
-type Gap []Uncounted
-
-// Gaps groups the uncounted nodes by their reasons.
-func (t *Totals) Gaps() (gaps []Gap) {
-	positions := map[string]int{}
-	for _, node := range t.Uncounted {
-		if _, isListed := positions[node.Reason]; !isListed {
-			positions[node.Reason], gaps = len(gaps), append(gaps, nil)
-		}
-		gaps[positions[node.Reason]] = append(gaps[positions[node.Reason]], node)
+// Notes are sentences on what the totals leave out.
+func (s *Summary) Notes() (notes []string) {
+	const few = 3
+	if s.Misfit != "" {
+		notes = append(notes, "The model would not run with these shapes. "+s.Misfit)
 	}
-	return gaps
+	var reasons []string
+	names := map[string][]string{}
+	for _, node := range s.Totals.Uncounted {
+		if names[node.Reason] == nil {
+			reasons = append(reasons, node.Reason)
+		}
+		names[node.Reason] = append(names[node.Reason], node.Node+" ("+node.Op+")")
+	}
+	for _, reason := range reasons {
+		lead := "Not counted, because "
+		if count := len(names[reason]); count > 1 {
+			lead = plain.Count(count, "node") + " are not counted, each because "
+		}
+		notes = append(notes, lead+reason+": "+prose.Series(names[reason], few)+".")
+	}
+	if open := s.Totals.UncountedWeights; len(open) > 0 {
+		notes = append(notes, "The parameters leave out what has no known size: "+prose.Series(open, few)+".")
+	}
+	return notes
 }
 
-// Sentence names the first few nodes, and says why they are left out.
-func (g Gap) Sentence() string {
-	const few = 3
-	names := make([]string, len(g))
-	for i, node := range g[:min(len(g), few+1)] {
-		names[i] = node.Node + " (" + node.Op + ")"
+// OpenInput finds an input with an unknown size, if there are nodes that might be counted with it.
+func (s *Summary) OpenInput() (key string, found bool) {
+	for other, shape := range s.Inputs {
+		if _, isKnown := shape.Elements(); !isKnown && len(s.Totals.Uncounted) > 0 && (!found || other < key) {
+			key, found = other, true
+		}
 	}
-	if len(g) == 1 {
-		return "Not counted, because " + g[0].Reason + ": " + names[0] + "."
-	}
-	return plain.Count(len(g), "node") + " are not counted, each because " + g[0].Reason + ": " + prose.Series(names, few) + "."
+	return key, found
 }

@@ -58,10 +58,11 @@ func (w *pen) card(b *Box, selected bool) {
 		mark := "op-" + b.Category.String()
 		if w.Zoom < textZoom && b.hasHit() {
 			fill, stroke = "hit", "warning"
-		} else if w.Zoom < textZoom && fill == "bg" && !b.Traced {
+		} else if w.Zoom < textZoom && fill == "bg" && !b.Traced && b.Shade == 0 {
 			fill, stroke = mark, ""
 		}
 		w.rect(b.Rect, cornerRadius, fill, stroke)
+		w.shade(b)
 		if w.Zoom >= textZoom {
 			w.rect(Rect{b.X + 5, b.Y + 6, 3, b.Height - 12}, 1, mark, "")
 		}
@@ -84,6 +85,25 @@ func (w *pen) card(b *Box, selected bool) {
 		if w.Zoom >= chipZoom || chip.Hit {
 			w.chip(b.chipRect(chip), chip)
 		}
+	}
+}
+
+// shade tints a box, lightly enough for its text unless that is too small to be drawn.
+func (w *pen) shade(b *Box) {
+	if b.Shade == 0 {
+		return
+	}
+	strongest := 0.45
+	if w.Zoom < textZoom {
+		strongest = 1
+	}
+	w.WriteString("<g")
+	w.decimal("opacity", strongest*float64(b.Shade-1)/(FullShade-1))
+	w.WriteByte('>')
+	w.rect(b.Rect, cornerRadius, "op-activation", "")
+	w.WriteString("</g>")
+	if w.Zoom >= chipZoom {
+		w.text(b.X+2, b.Y-7, "start", SmallFont, "op-activation", b.Figure)
 	}
 }
 

@@ -38,7 +38,8 @@ func (c *codec) picture(p *Picture) {
 		c.ints(&b.X, &b.Y, &b.Width, &b.Height, &b.ID, &b.Parent)
 		codeByte(c, &b.Kind)
 		codeByte(c, &b.Category)
-		c.texts(&b.Name, &b.Title, &b.Note)
+		c.texts(&b.Name, &b.Title, &b.Note, &b.Figure)
+		codeByte(c, &b.Shade)
 		c.flags(&b.Hit, &b.Traced)
 		codeList(c, &b.Chips, func(chip *Chip) {
 			c.ints(&chip.X, &chip.Y, &chip.Width)

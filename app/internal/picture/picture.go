@@ -44,7 +44,12 @@ type Box struct {
 	Labels   []Label
 	Hit      bool // it is, or hides, something that was searched for
 	Traced   bool
+	Shade    uint8  // in a shaded picture, from 1 for none of the measure up to FullShade
+	Figure   string // that measure, written above it
 }
+
+// FullShade is the Shade of the box that has the most.
+const FullShade = 100
 
 // IsScope says whether the box can be opened or closed.
 func (b *Box) IsScope() bool { return b.Kind == Closed || b.Kind == Open }

@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/app/internal/scene"
 	"github.com/tfloupe/tfloupe/core/flow"
+	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
 
@@ -20,8 +21,10 @@ type diagram struct {
 	scene     *scene.Scene
 	signature *savedmodel.Signature // that its ports belong to, or nil
 
-	parent *diagram // nil for the outermost
-	caller int      // the parent's node that runs it
+	parent *diagram   // nil for the outermost
+	caller int        // the parent's node that runs it
+	call   graph.Call // by which it does
+	cost   *counted   // once it is shaded
 	crumbs []Crumb
 	bodies map[[2]int]*diagram // by node, and position among its bodies
 }
@@ -47,6 +50,9 @@ func (s *Scope) outermostDiagram(ctx context.Context, source GraphSource) (_ *di
 	if dg.flow, err = s.outermostFlow(ctx, source); err != nil {
 		return nil, err
 	}
+	if source.Shapes != "" && !source.Stored {
+		dg.flow = sized(dg.flow, source)
+	}
 	drawn := scene.FromFlow(dg.flow)
 	if !source.Stored {
 		dg.signature = s.Meta.Signature(source.Signature)
@@ -69,7 +75,7 @@ func (dg *diagram) body(ctx context.Context, node, position int) (_ *diagram, er
 		return known, nil
 	}
 	call, name := dg.flow.Bodies(node)[position], dg.flow.Nodes[node].Name
-	inner := &diagram{source: dg.source.Into(node, position), parent: dg, caller: node}
+	inner := &diagram{source: dg.source.Into(node, position), parent: dg, caller: node, call: call}
 	name = name[strings.LastIndexByte(name, '/')+1:] + " " + scene.BodyName(call)
 	inner.crumbs = append(slices.Clip(dg.crumbs), Crumb{name, inner.source.Bodies, node, dg.nodeRef(node)})
 	if inner.flow, err = dg.flow.Open(ctx, node, call); err != nil {

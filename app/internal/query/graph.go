@@ -21,6 +21,7 @@ type DrawParams struct {
 	Open   []int // the IDs of the open scopes; nil for those that start open
 	Find   string
 	Trace  *Trace
+	Shade  Measure
 }
 
 // A Trace lights all that feeds a box, or all that it feeds.
@@ -77,6 +78,9 @@ var Draw = Define("draw", func(ctx context.Context, s *Scope, params DrawParams)
 		}
 	}
 	if d.Picture, err = dg.scene.Draw(ctx, view); err != nil {
+		return Drawing{}, err
+	}
+	if err := s.shade(ctx, dg, d.Picture, params.Shade); err != nil {
 		return Drawing{}, err
 	}
 	for _, box := range d.Picture.Boxes {

@@ -20,6 +20,7 @@ type GraphSource struct {
 	Function  string // of a stored graph; "" for the top level
 	Signature string // of a computation; "" in a model without any
 	Outputs   string // marked nodes, parted by commas. They are drawn with a signature's, and in place of guessed ones
+	Shapes    string // of the inputs, as they were typed, by key in the manner of a URL's query
 	Bodies    string // the way into a body: for each step, "/" and a node's position, "." and which of its bodies
 }
 
@@ -52,6 +53,7 @@ type Crumb struct {
 }
 
 func (s *Scope) outermostFlow(ctx context.Context, source GraphSource) (*flow.Graph, error) {
+	source.Shapes = ""
 	return Latest(s, "flow", source.Outermost(), func() (*flow.Graph, error) {
 		if s.Meta == nil {
 			return nil, errors.New("a checkpoint has no graph")

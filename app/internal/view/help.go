@@ -8,7 +8,7 @@ import (
 )
 
 var commonKeys = []Key{
-	{"1–8", "Tabs"},
+	{"1–9", "Tabs"},
 	{"/", "Search"},
 	{"C", "Copy name"},
 	{"Ctrl+K", "Search, from a field too"},

@@ -63,6 +63,38 @@ func stacked(length int64, item tensor.Shape) tensor.Shape {
 	return joined(tensor.Shape{length}, item)
 }
 
+// openItems stands for the shape of a list's items where only its length is known.
+const openItems = -2
+
+func listOf(length int64, item tensor.Shape) tensor.Shape {
+	if item == nil && length >= 0 {
+		return tensor.Shape{length, openItems}
+	}
+	return stacked(length, item)
+}
+
+func splitList(list tensor.Shape) (length int64, item tensor.Shape) {
+	switch {
+	case len(list) == 0:
+		return -1, nil
+	case len(list) == 2 && list[1] == openItems:
+		return list[0], nil
+	}
+	return list[0], list[1:]
+}
+
+// commonHeld is common for what a handle points to.
+func commonHeld(a, b tensor.Shape) tensor.Shape {
+	length, item := splitList(a)
+	otherLength, otherItem := splitList(b)
+	if len(a) == 0 || len(b) == 0 {
+		return common(a, b)
+	} else if length != otherLength {
+		length = -1
+	}
+	return listOf(length, common(item, otherItem))
+}
+
 // newList tells lengths only where sizes are given. TensorFlow does not know them on import, so it refuses nothing because of them.
 func newList(c call) tensor.Shape {
 	length, item := int64(-1), tensor.Shape(nil)
@@ -82,16 +114,13 @@ func newList(c call) tensor.Shape {
 	if c.table.sizing == nil {
 		length = -1
 	}
-	c.hold(0, stacked(length, item))
+	c.hold(0, listOf(length, item))
 	return tensor.Shape{}
 }
 
 // listAt splits what is known of the list at an input.
 func (c call) listAt(position int) (length int64, item tensor.Shape) {
-	if list := c.held(position); len(list) > 0 {
-		return list[0], list[1:]
-	}
-	return -1, nil
+	return splitList(c.held(position))
 }
 
 // setItem takes one item for all where sizes are given: a list that is stacked has items of one shape.
@@ -100,7 +129,7 @@ func setItem(c call) tensor.Shape {
 	if merged := c.merge(item, c.in(2)); c.table.sizing != nil {
 		item = merged
 	}
-	c.hold(0, stacked(length, item))
+	c.hold(0, listOf(length, item))
 	return tensor.Shape{}
 }
 

@@ -11,24 +11,46 @@ const (
 	unknownRounds = -1
 )
 
-// Rounds is how often a loop of a Sized table runs its body. That is known if its condition
-// compares counters, which start at a constant and change by a constant, with fixed limits.
+// Rounds is how often a loop of a Sized table runs its body. That is known if its condition compares counters,
+// which start at a constant and change by a constant, with fixed limits. A TF1 loop goes by its LoopCond.
 func (t *Table) Rounds(node int32) (count int64, known bool) {
-	stored := t.flat.Nodes[node].Stored()
-	condition, body := t.Inside(node, stored.Attr("cond").Func().Name), t.Inside(node, stored.Attr("body").Func().Name)
-	if condition == nil || body == nil || len(condition.flat.Roots) != 1 {
-		return 0, false
+	l, test := counting{condition: t, body: t}, inline.Dangling
+	if stored := t.flat.Nodes[node].Stored(); stored.Op != "LoopCond" {
+		l.condition, l.body = t.Inside(node, stored.Attr("cond").Func().Name), t.Inside(node, stored.Attr("body").Func().Name)
+		if l.condition == nil || l.body == nil || len(l.condition.flat.Roots) != 1 {
+			return 0, false
+		}
+		test = l.condition.flat.Roots[0]
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	l := counting{t.callOf(node), condition, body}
-	count = l.holdsFor(condition.flat.Roots[0], 0)
+	t.evaluate(node)
+	if l.loop = t.callOf(node); l.isSpelledOut() {
+		test = l.loop.input(0)
+	}
+	count = l.holdsFor(test, 0)
 	return count, count != unknownRounds && count != endless
 }
 
+// A counting follows the counters of a loop. Each goes by the position of its argument, or in TF1 by the id of its Merge.
 type counting struct {
 	loop            call
 	condition, body *Table
+}
+
+func (l counting) isSpelledOut() bool { return l.body == l.loop.table }
+
+// counter gives a counter's first value, and the tensor of the body that is its next.
+func (l counting) counter(counter int) (first []int64, next inline.Input) {
+	switch {
+	case counter < 0:
+	case l.isSpelledOut():
+		entering, next, _ := l.body.cycleAt(int32(counter))
+		return l.body.value(entering, 0), next
+	case counter < len(l.body.flat.Roots):
+		return l.loop.partial(counter), l.body.flat.Roots[counter]
+	}
+	return nil, inline.Dangling
 }
 
 // behind skips the nodes that only hand a number on.
@@ -40,7 +62,7 @@ func (t *Table) behind(input inline.Input) inline.Input {
 		switch c := t.callOf(input.Node); {
 		case t.flat.Nodes[input.Node].Role == inline.Passes:
 			input = c.input(int(input.Output))
-		case c.node.Op == "Squeeze" || c.node.Op == "Reshape":
+		case c.node.Op == "Squeeze" || c.node.Op == "Reshape" || c.node.Op == "Switch" || c.node.Op == "NextIteration":
 			input = c.input(0)
 		default:
 			return input
@@ -49,10 +71,16 @@ func (t *Table) behind(input inline.Input) inline.Input {
 	return inline.Dangling
 }
 
-// argumentAt is the position of the function's argument that a tensor is, or -1.
-func (t *Table) argumentAt(input inline.Input) int {
-	if input = t.behind(input); input.Node >= 0 && t.flat.Nodes[input.Node].Kind == inline.Parameter {
-		return int(t.flat.Nodes[input.Node].Index)
+// counterAt is the counter that a tensor of the condition or the body is, or -1.
+func (l counting) counterAt(t *Table, input inline.Input) int {
+	if input = t.behind(input); input.Node < 0 {
+		return -1
+	}
+	if _, _, isCycle := t.cycleAt(input.Node); isCycle && l.isSpelledOut() {
+		return int(input.Node)
+	}
+	if node := &t.flat.Nodes[input.Node]; node.Kind == inline.Parameter && !l.isSpelledOut() {
+		return int(node.Index)
 	}
 	return -1
 }
@@ -109,25 +137,22 @@ func (l counting) course(c call, position int) (start, step int64, known bool) {
 	if start, known = c.integer(position); known {
 		return start, 0, isKnown(max(start, -start))
 	}
-	counter := l.condition.argumentAt(c.input(position))
-	if start, known = l.loop.integer(counter); !known || counter >= len(l.body.flat.Roots) {
-		return 0, 0, false
-	}
-	next := l.body.behind(l.body.flat.Roots[counter])
-	if next.Node < 0 {
+	counter := l.counterAt(l.condition, c.input(position))
+	first, next := l.counter(counter)
+	if next = l.body.behind(next); len(first) != 1 || next.Node < 0 {
 		return 0, 0, false
 	}
 	update := l.body.callOf(next.Node)
 	switch op := update.node.Op; {
 	case op != "Add" && op != "AddV2" && op != "Sub":
 		known = false
-	case l.body.argumentAt(update.input(0)) == counter:
+	case l.counterAt(l.body, update.input(0)) == counter:
 		if step, known = update.integer(1); op == "Sub" {
 			step = -step
 		}
 	default:
 		step, known = update.integer(0)
-		known = known && op != "Sub" && l.body.argumentAt(update.input(1)) == counter
+		known = known && op != "Sub" && l.counterAt(l.body, update.input(1)) == counter
 	}
-	return start, step, known && isSmall(start) && isSmall(step)
+	return first[0], step, known && isSmall(first[0]) && isSmall(step)
 }

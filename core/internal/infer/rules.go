@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -26,9 +25,10 @@ func (t *Table) ruleOf(id int32) rule {
 		}
 		op := node.Op()
 		// A loop may change a shape, so nothing is carried around its cycle.
-		if op == "Merge" && slices.ContainsFunc(t.flat.InputsOf(id), func(input inline.Input) bool {
-			return input.Node >= 0 && t.flat.Nodes[input.Node].Role == inline.LoopEnd
-		}) {
+		if _, _, isCycle := t.cycleAt(id); isCycle {
+			if t.carried != nil {
+				return carry
+			}
 			return nil
 		}
 		return rules()[op]

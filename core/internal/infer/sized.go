@@ -12,7 +12,7 @@ import (
 // A Tensor is all that is known of one, as it is handed to a graph or a function.
 type Tensor struct {
 	Shape  tensor.Shape
-	Held   tensor.Shape // of the variable that it is a handle of; of a list, its length and then its items' shape
+	Held   tensor.Shape // of the variable that it is a handle of; of a list, as listOf spells it
 	Values []int64      // of a small integer tensor, or nil
 }
 
@@ -27,7 +27,7 @@ type sizing struct {
 // Sized is New for a run with the given tensors, by the ids of the nodes that yield them, such as those of
 // flat.Feeds. It follows shapes through loops and branches too. Once ctx ends, what those yield is unknown.
 func Sized(ctx context.Context, flat *inline.Graph, given map[int32]Tensor) *Table {
-	return newSizing(ctx, 4*inline.MaxGrowth).table(flat, given)
+	return newSizing(ctx, 4*inline.MaxGrowth).settleCycles(flat, given)
 }
 
 func newSizing(ctx context.Context, budget int) *sizing {
@@ -151,7 +151,7 @@ func (c call) followLoop() tensor.Shape {
 		}
 		isStable := true
 		for i, before := range state {
-			state[i].Shape, state[i].Held = common(before.Shape, results[i].Shape), common(before.Held, results[i].Held)
+			state[i].Shape, state[i].Held = common(before.Shape, results[i].Shape), commonHeld(before.Held, results[i].Held)
 			isStable = isStable && state[i].Shape.Equal(before.Shape) && state[i].Held.Equal(before.Held)
 		}
 		if isStable {
@@ -185,7 +185,7 @@ func (c call) followBranches() tensor.Shape {
 			return declaredOutputs(c)
 		}
 		for j, result := range results {
-			outputs[j] = Tensor{Shape: common(outputs[j].Shape, result.Shape), Held: common(outputs[j].Held, result.Held)}
+			outputs[j] = Tensor{Shape: common(outputs[j].Shape, result.Shape), Held: commonHeld(outputs[j].Held, result.Held)}
 		}
 	}
 	for i, output := range outputs {

@@ -18,9 +18,21 @@ func computeSized(c call, output int, shape tensor.Shape, operand func(int) []in
 		return combineValues(arithmetic["Sub"], []int64{0}, operand(0), false)
 	case "VariableShape":
 		return sizeValues(c.held(0)...)
-	case "TensorListLength":
-		length, _ := c.listAt(0)
+	case "TensorListLength", "TensorArraySizeV3":
+		length, _ := c.listAt(c.count() - 1)
 		return sizeValues(length)
+	case "ParseExample", "ParseExampleV2":
+		if sparse := len(c.node.Attr("sparse_types").DTypes()); output >= 2*sparse && output < 3*sparse { // a dense shape
+			return sizeValues(joined(c.in(0), tensor.Shape{-1})...)
+		}
+	case "StringSplit", "StringSplitV2":
+		if output == 2 {
+			return sizeValues(joined(c.in(0), tensor.Shape{-1})...)
+		}
+	case "SparseReshape":
+		if output == 1 {
+			return sizeValues(operand(2)...)
+		}
 	case "BroadcastArgs":
 		return sizeValues(broadcast(c.asShape(0), c.asShape(1))...)
 	case "Max", "Min", "Sum", "All", "Any":

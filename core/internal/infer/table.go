@@ -60,6 +60,7 @@ type Table struct {
 	maxSteps int // how far back a value is followed
 
 	adapted   map[int32]operation         // the nodes that are like another op
+	carried   map[int32]Tensor            // by the Merge of a TF1 loop, where that is more than what enters it
 	arguments []Tensor                    // that the function was entered with
 	sizing    *sizing                     // nil unless sizes are given
 	given     map[int32]Tensor            // by node
@@ -174,7 +175,7 @@ func (t *Table) evaluate(id int32) {
 		if !state.started {
 			state.started, state.derive = true, t.ruleOf(id)
 			for _, input := range t.flat.InputsOf(id) {
-				if state.derive != nil && input.Node >= 0 && !input.Control && !t.nodes[input.Node].started {
+				if state.derive != nil && input.Node >= 0 && !input.Control && !t.nodes[input.Node].started && t.flat.Nodes[input.Node].Role != inline.LoopEnd {
 					t.stack = append(t.stack, input.Node)
 				}
 			}

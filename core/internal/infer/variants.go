@@ -54,10 +54,13 @@ func like(op string, inputs int) Rules {
 var sizedRules = map[string]rule{
 	"PlaceholderWithDefault": passed,
 	"VariableShape":          func(c call) tensor.Shape { return tensor.Shape{rankOf(c.held(0))} },
+	"SparseFillEmptyRows": fillEmptyRows,
 	"BroadcastArgs":          broadcastArguments,
 	"LookupTableFindV2":      lookUp,
 	"TensorListGather":       func(c call) tensor.Shape { _, item := c.listAt(0); return stacked(c.withRank(1, 1)[0], item) },
 	"RFFT":                   fourier, "RFFT2D": fourier, "IRFFT": fourier, "IRFFT2D": fourier,
+	"TensorArrayV3": newArray, "TensorArrayScatterV3": scatterArray, "TensorArrayWriteV3": writeArray,
+	"TensorArrayReadV3": readArray, "TensorArrayGatherV3": gatherArray,
 	"DecodeJpeg": decodedImage, "DecodePng": decodedImage, "DecodeBmp": decodedImage,
 }
 
@@ -66,6 +69,15 @@ func broadcastArguments(c call) tensor.Shape {
 		return tensor.Shape{max(a, b)}
 	}
 	return tensor.Shape{-1}
+}
+
+// fillEmptyRows tells for each row whether it was empty, which is how an embedding column regains its batch.
+func fillEmptyRows(c call) tensor.Shape {
+	rows := int64(-1)
+	if dense := c.asShape(2); len(dense) > 0 {
+		rows = dense[0]
+	}
+	return c.each(tensor.Shape{-1, c.withRank(0, 2)[1]}, tensor.Shape{-1}, tensor.Shape{rows}, c.withRank(1, 1))
 }
 
 // lookUp knows the shape only if the values are scalars, as the default then is.

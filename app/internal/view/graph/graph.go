@@ -35,13 +35,14 @@ func init() {
 }
 
 type state struct {
-	panes   map[paneKey]*pane // of every graph that was shown
-	located located
-	find    findState
-	trace   trace
-	saved   *query.FreezeParams // of the last GraphDef, until the note on it is dismissed
-	export  string              // the format that the stage is to save the picture in
-	failure string              // of the last export
+	panes     map[paneKey]*pane // of every graph that was shown
+	located   located
+	find      findState
+	trace     trace
+	saved     *query.FreezeParams // of the last GraphDef, until the note on it is dismissed
+	export    string              // the format that the stage is to save the picture in
+	showsCost bool                // the controls for sizes and shading were asked for
+	failure   string              // of the last export
 }
 
 type paneKey struct {
@@ -79,7 +80,7 @@ func current(p *view.Page) *tab {
 }
 
 func (t *tab) show(source query.GraphSource) {
-	key := paneKey{t.MetaIndex(), source}
+	key := paneOf(t.Page, source)
 	if t.panes == nil {
 		t.panes = map[paneKey]*pane{}
 	}
@@ -89,7 +90,13 @@ func (t *tab) show(source query.GraphSource) {
 	t.source, t.pane = source, t.panes[key]
 }
 
-func (t *tab) outermost() paneKey { return paneKey{t.MetaIndex(), t.source.Outermost()} }
+func (t *tab) outermost() paneKey { return paneOf(t.Page, t.source.Outermost()) }
+
+// paneOf leaves out the sizes, so that typing them keeps the view.
+func paneOf(p *view.Page, source query.GraphSource) paneKey {
+	source.Shapes = ""
+	return paneKey{p.MetaIndex(), source}
+}
 
 func (t *tab) shownTrace() *query.Trace {
 	if t.trace.name == "" || t.trace.in != t.outermost() {
@@ -100,7 +107,7 @@ func (t *tab) shownTrace() *query.Trace {
 
 func sourceOf(p *view.Page) query.GraphSource {
 	route, signatures := p.Route(), p.Meta().Signatures
-	source := query.GraphSource{Stored: route["view"] == "stored", Signature: route["signature"], Outputs: route["outputs"], Bodies: route["body"]}
+	source := query.GraphSource{Stored: route["view"] == "stored", Signature: route["signature"], Outputs: route["outputs"], Bodies: route["body"], Shapes: typedShapes(route)}
 	if source.Stored = source.Stored || !hasComputation(p); source.Stored {
 		source.Function = route["function"]
 	}
@@ -136,12 +143,13 @@ func render(p *view.Page) g.Node {
 	if p.Meta() == nil {
 		return view.NoGraph(p)
 	}
+	SyncSizes(p)
 	t := current(p)
 	if isWaiting := t.followSelection(); isWaiting && t.Picture == nil {
 		return g.Group{t.toolbar(), h.Div(h.Class("stage-area"))}
 	}
 	finder := t.finder()
-	result := view.Ask(p, query.Draw, query.DrawParams{Source: t.source, Open: t.open, Find: t.find.typed, Trace: t.shownTrace()})
+	result := view.Ask(p, query.Draw, query.DrawParams{Source: t.source, Open: t.open, Find: t.find.typed, Trace: t.shownTrace(), Shade: t.shade()})
 	if result.Ready && result.Fresh {
 		t.drawing = result.Value
 		t.SetPicture(result.Value.Picture)

@@ -22,8 +22,8 @@ func (t *tab) toolbar() g.Node {
 	if !hasComputation(t.Page) {
 		modes = modes[1:]
 	}
-	return view.Toolbar(t.picker(), t.crumbs(), t.Segments("View", mode, modes, t.setMode),
-		t.Button(t.collapse, h.Class("wide-only"), g.Text("Collapse all")), t.zoomControls(), t.exportMenu())
+	return g.Group{view.Toolbar(t.picker(), t.crumbs(), t.Segments("View", mode, modes, t.setMode),
+		t.Button(t.collapse, h.Class("wide-only"), g.Text("Collapse all")), t.costButton(), t.zoomControls(), t.exportMenu()), t.costControls()}
 }
 
 // setMode keeps a selected node in view, if the other mode draws it.

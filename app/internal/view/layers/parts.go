@@ -1,0 +1,71 @@
+package layers
+
+import (
+	"strings"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"github.com/tfloupe/tfloupe/app/internal/query"
+	"github.com/tfloupe/tfloupe/app/internal/view"
+	"github.com/tfloupe/tfloupe/app/internal/view/graph"
+	"github.com/tfloupe/tfloupe/core/summary"
+)
+
+func init() {
+	view.Add(view.OverviewFigures, 30, figures)
+	view.Add(view.PanelActions, 30, showInGraph)
+	view.Add(view.PanelSections, 3, layerCost)
+}
+
+// figures leaves a very large graph uncounted until its Layers are asked for.
+func figures(p *view.Page) g.Node {
+	const maxNodes = 200_000
+	source, exists := graph.Computation(p)
+	if !exists || p.Meta().Nodes > maxNodes {
+		return nil
+	}
+	result := view.AskWhenIdle(p, query.Costs, source)
+	totals := result.Value
+	if !result.Ready || totals.MACs == 0 && !totals.LacksMACs {
+		return nil
+	}
+	link := func(text string) g.Node { return h.A(p.Route().Tab(tabID).Href(), g.Text(text)) }
+	remark := link("by layer")
+	if totals.OpenInput != "" {
+		remark = link("type the sizes")
+	} else if len(totals.Inputs) == 1 {
+		remark = link("for " + strings.Join(totals.Inputs, ""))
+	}
+	return g.Group{
+		h.Div(h.Dt(g.Text("Multiply-adds")), h.Dd(h.Strong(g.Text(total(query.MACs, totals))), g.Text(" "), remark)),
+		g.If(totals.OpenInput == "", view.Figure("Activations", total(query.Activations, totals), "")),
+	}
+}
+
+func isLayer(ref query.Ref) bool { return ref.Kind == query.KindNode || ref.Kind == query.KindScope }
+
+func showInGraph(p *view.Page) g.Node {
+	return g.If(p.Tab().ID == tabID && isLayer(p.Selection()), p.Button(func() { p.Reveal(inGraph(p)) }, g.Text("Show in graph")))
+}
+
+func layerCost(p *view.Page) g.Node {
+	source, exists := graph.Computation(p)
+	if !exists || !isLayer(p.Selection()) || p.Tab().ID != tabID && !graph.ShowsCost(p) {
+		return nil
+	}
+	cost := view.Ask(p, query.CostOfLayer, query.BoxParams{Source: source, Ref: p.Selection()}).Value
+	if cost == nil {
+		return nil
+	}
+	facts := g.Group{view.Fact("Layer", view.Mono(cost.Title)), view.Fact("Output", view.Exact(cost.Shape))}
+	for _, column := range measures {
+		facts = append(facts, view.Fact(column.title, g.Text(spell(column.Measure, cost.CostRow)+" "), view.Muted(summary.Share(column.Of(cost.Cost), column.Of(cost.Totals)))))
+	}
+	weights := g.Map(cost.Weights.Items, func(weight query.Hit) g.Node {
+		return h.Li(p.Link(weight.Ref, weight.Name), h.Span(h.Class("muted"), view.Exact(weight.Detail)))
+	})
+	return view.Section("Cost", view.Muted("for one call"), view.Facts(facts),
+		g.If(cost.Weights.Total > 0 && p.Selection().Kind == query.KindNode,
+			g.Group{h.Ul(h.Class("pairs layer-weights"), weights), view.More(cost.Weights.Total, len(cost.Weights.Items), "weight")}))
+}

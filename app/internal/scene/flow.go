@@ -126,7 +126,7 @@ func inputText(f *flow.Graph, node *flow.Node, chip flow.Chip) string {
 		value = valueText(chip.Origin.Node.Attr("value").Constant())
 		// TensorFlow makes these names up, and the op's own word for the input says more.
 		stem, _, _ := strings.Cut(name, "_")
-		isMadeUp := slices.Contains([]string{"Const", "resource", "unknown", "stack"}, stem) || strings.Trim(name, "0123456789") == ""
+		isMadeUp := slices.Contains([]string{"Const", "ReadVariableOp", "resource", "unknown", "stack"}, stem) || strings.Trim(name, "0123456789") == ""
 		if slots := f.Body.Graph().InputSlots(node.Origin.Node); int(chip.Position) < len(slots) {
 			if slot := slots[chip.Position]; isMadeUp || value != "" && !slot.IsList && len(slot.Name) > 1 {
 				name = slot.String()

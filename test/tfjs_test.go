@@ -1,0 +1,18 @@
+package test
+
+import (
+	"testing"
+
+	"github.com/tfloupe/tfloupe/test/harness"
+)
+
+func TestATensorFlowJSModelAsksForItsShards(t *testing.T) {
+	p := harness.Open(t, harness.Fixture("tfjs/fused/model/model.json"))
+	p.WaitText("[role=tabpanel]", "group1-shard1of1.bin is missing")
+	p.Go("#tab=graph")
+	p.WaitMark("tfloupe:graph")
+	p.Drop(harness.Fixture("tfjs/fused/model/group1-shard1of1.bin"))
+	p.WaitText("#status", "No NaN")
+	p.Go("#tab=signatures")
+	p.WaitText("[role=tabpanel]", "tf.loadGraphModel")
+}

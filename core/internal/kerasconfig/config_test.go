@@ -73,6 +73,16 @@ func TestAfterACustomLayerShapesAreUnknownUnlessStored(t *testing.T) {
 	}
 }
 
+func TestALayerThatWasThawedInAFrozenModel(t *testing.T) {
+	for argument, trains := range map[string]bool{"batch_shape": true, "batch_input_shape": false} {
+		frozen := strings.Replace(sequential("[null, 2]", layer("Dense", `"units": 1`)), `"layers"`, `"trainable": false, "layers"`, 1)
+		g := mustRead(t, strings.ReplaceAll(sequential("[null, 2]", frozen), "batch_shape", argument))
+		if got := g.Layers[1].Graph.Layers[1].IsTrainable(); got != trains {
+			t.Errorf("with %s: got %v", argument, got)
+		}
+	}
+}
+
 func TestKeras1Arguments(t *testing.T) {
 	g := mustRead(t, `{"class_name": "Sequential", "config": [`+
 		layer("Convolution2D", `"batch_input_shape": [null, 3, 9, 9], "dim_ordering": "th", "nb_filter": 4, "nb_row": 3, "nb_col": 2, "subsample": [2, 1], "border_mode": "valid"`)+

@@ -53,6 +53,7 @@ type Graph struct {
 	Inputs, Outputs []Port
 	IsSequential    bool
 	Problems        []Problem
+	isKeras3        bool
 	Declared        *Trace // the shapes for the inputs that the config declares
 }
 
@@ -109,9 +110,17 @@ type Weight struct {
 	Trainable bool         // unless its layer is frozen
 }
 
-// IsTrainable reports whether neither the layer nor a model around it is frozen.
+// IsTrainable reports whether training the outermost model changes the layer. In Keras 2 a frozen model freezes
+// all that is in it. In Keras 3 a layer that was thawed afterwards trains, unless the outermost model is the frozen one.
 func (l *Layer) IsTrainable() bool {
-	return l.Trainable && (l.Parent == nil || l.Parent.IsTrainable())
+	isKeras3 := false
+	for outer := l.Parent; outer != nil; outer = outer.Parent {
+		isKeras3 = isKeras3 || outer.Graph != nil && outer.Graph.isKeras3
+		if !outer.Trainable && (!isKeras3 || outer.Parent == nil) {
+			return false
+		}
+	}
+	return l.Trainable
 }
 
 // All gives the layers of a model in the order of the config, each nested model followed by its own.

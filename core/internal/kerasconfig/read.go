@@ -63,6 +63,7 @@ func newLayer(entry Value, parent *Layer, position int) *Layer {
 		}
 		for inner := range entries.Items() {
 			l.Graph.Layers = append(l.Graph.Layers, newLayer(inner, l, len(l.Graph.Layers)))
+			l.Graph.isKeras3 = l.Graph.isKeras3 || inner.Get("config").Get("batch_shape").Exists()
 		}
 		if l.Graph.IsSequential {
 			chain(l)

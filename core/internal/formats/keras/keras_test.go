@@ -12,7 +12,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/call"
 	"github.com/tfloupe/tfloupe/core/check"
 	"github.com/tfloupe/tfloupe/core/diff"
-	"github.com/tfloupe/tfloupe/core/internal/answertest"
+	"github.com/tfloupe/tfloupe/core/internal/formats/formattest"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
@@ -20,7 +20,7 @@ const mlp = corpus + "k3_mlp/model.keras"
 
 func expectFaults(t *testing.T, model *core.Model, target string, want ...string) {
 	t.Helper()
-	if found := answertest.Faults(t, model, target); !slices.Equal(found, want) {
+	if found := formattest.Faults(t, model, target); !slices.Equal(found, want) {
 		t.Errorf("found %q, want %q", found, want)
 	}
 }
@@ -43,7 +43,7 @@ func TestWeightsHaveTheirNamesAndRoles(t *testing.T) {
 		{"k28_nested_frozen/model.h5", "model_weights/backbone/neck/kernel:0", "backbone/neck/kernel", weights.Weights, true},
 		{"k28_weights/weights.h5", "dense/dense/bias:0", "dense/bias", weights.Weights, false},
 	} {
-		w := must(open(t, corpus+c.file).Weights(t.Context())).Key(c.key)
+		w := formattest.Must(open(t, corpus+c.file).Weights(t.Context())).Key(c.key)
 		if w == nil || w.Name != c.name || w.Role != c.role || w.NotTrained != c.isFrozen {
 			t.Errorf("%s: %s is %+v", c.file, c.key, w)
 		}
@@ -68,22 +68,22 @@ func TestGraphs(t *testing.T) {
 
 func TestLayersThatLoadMoreCode(t *testing.T) {
 	const dropout = `"class_name": "Dropout", "config": {`
-	model := openBytes(t, "m.keras", withConfig(mlp, dropout, `"class_name": "TFSMLayer", "config": {"filepath": "/srv/other", `))
+	model := formattest.OpenBytes(t, "m.keras", mlpWith(dropout, `"class_name": "TFSMLayer", "config": {"filepath": "/srv/other", `))
 	expectFaults(t, model, "", "unsafe-layer drop")
-	if found := must(check.Run(t.Context(), model, 0)).Findings[0]; !slices.Equal(found.Evidence, []string{"/srv/other"}) || len(found.Sites) != 1 {
+	if found := formattest.Must(check.Run(t.Context(), model, 0)).Findings[0]; !slices.Equal(found.Evidence, []string{"/srv/other"}) || len(found.Sites) != 1 {
 		t.Errorf("got %+v", found)
 	}
 	wrapped := `"class_name": "TimeDistributed", "config": {"layer": {"module": "keras.layers", "class_name": "TorchModuleWrapper", "config": {"module": "gASV"}}, `
-	expectFaults(t, openBytes(t, "m.keras", withConfig(mlp, dropout, wrapped)), "", "unsafe-layer drop")
+	expectFaults(t, formattest.OpenBytes(t, "m.keras", mlpWith(dropout, wrapped)), "", "unsafe-layer drop")
 	foreign := `"activation": {"module": "os", "class_name": "function", "config": "system"}`
-	expectFaults(t, openBytes(t, "m.keras", withConfig(mlp, `"activation": "relu"`, foreign)), "", "custom-object system")
+	expectFaults(t, formattest.OpenBytes(t, "m.keras", mlpWith(`"activation": "relu"`, foreign)), "", "custom-object system")
 }
 
 func TestLinksAreNamedAndNeverFollowed(t *testing.T) {
-	model := openIn(t, fstest.MapFS{"m.weights.h5": {Data: read("own/links.h5.gz")}, "secret.txt": {Data: []byte("abcd")}}, "m.weights.h5")
+	model := formattest.OpenIn(t, fstest.MapFS{"m.weights.h5": {Data: read("own/links.h5.gz")}, "secret.txt": {Data: []byte("abcd")}}, "m.weights.h5")
 	expectFaults(t, model, "", "external-data layers/dense/vars/1", "external-data layers/dense_1/vars/0",
 		"external-data layers/dense_1/vars/1", "external-data layers/dense_2/vars/0")
-	if all := must(model.Weights(t.Context())).All; len(all) != 1 {
+	if all := formattest.Must(model.Weights(t.Context())).All; len(all) != 1 {
 		t.Errorf("%d tensors can be read", len(all))
 	}
 }
@@ -95,7 +95,7 @@ func TestVocabularies(t *testing.T) {
 		t.Errorf("got %q (%v)", words, err)
 	}
 	without := func(prefix string) *core.Model {
-		return openBytes(t, "m.keras", rezipped(text, func(members map[string][]byte) {
+		return formattest.OpenBytes(t, "m.keras", rezipped(text, func(members map[string][]byte) {
 			for member := range members {
 				if strings.HasPrefix(member, prefix) {
 					members[member] = nil
@@ -108,26 +108,26 @@ func TestVocabularies(t *testing.T) {
 }
 
 func TestWhatIsReadableOpens(t *testing.T) {
-	broken := openBytes(t, "m.keras", rezipped(mlp, func(members map[string][]byte) { members["config.json"] = members["config.json"][:900] }))
+	broken := formattest.OpenBytes(t, "m.keras", rezipped(mlp, func(members map[string][]byte) { members["config.json"] = members["config.json"][:900] }))
 	if expectFaults(t, broken, "", "damaged config.json"); broken.Store.Keys != 4 {
 		t.Errorf("%d tensors", broken.Store.Keys)
 	}
-	weightless := openBytes(t, "m.keras", rezipped(mlp, func(members map[string][]byte) { members["model.weights.h5"] = nil }))
+	weightless := formattest.OpenBytes(t, "m.keras", rezipped(mlp, func(members map[string][]byte) { members["model.weights.h5"] = nil }))
 	if expectFaults(t, weightless, "", "shard-missing model.weights.h5"); weightless.Main().Graph.Node("scores") == nil {
 		t.Error("the graph is lost")
 	}
 	whole := read(mlp)
 	start := bytes.Index(whole, []byte("\x89HDF"))
 	for size := start; size < len(whole); size += 509 {
-		cut := openBytes(t, "m.keras", whole[:size])
-		if found := answertest.Faults(t, cut, ""); cut.Main().Graph.Node("scores") == nil || !slices.Contains(found, "damaged m.keras") {
+		cut := formattest.OpenBytes(t, "m.keras", whole[:size])
+		if found := formattest.Faults(t, cut, ""); cut.Main().Graph.Node("scores") == nil || !slices.Contains(found, "damaged m.keras") {
 			t.Errorf("cut at %d: found %q", size, found)
 		}
 	}
 	legacy := read(corpus + "k28_shared/model.h5")
 	for size := 0; size < len(legacy); size += 509 {
 		if cut, err := core.Open(fstest.MapFS{"m.h5": {Data: legacy[:size]}}, "m.h5"); err == nil {
-			if found := answertest.Faults(t, cut, ""); len(found) == 0 || slices.ContainsFunc(found, func(f string) bool { return strings.HasPrefix(f, "weights-mismatch") }) {
+			if found := formattest.Faults(t, cut, ""); len(found) == 0 || slices.ContainsFunc(found, func(f string) bool { return strings.HasPrefix(f, "weights-mismatch") }) {
 				t.Errorf("cut at %d: found %q", size, found)
 			}
 		}
@@ -141,13 +141,13 @@ func TestAModelIsFoundWhereverItLies(t *testing.T) {
 		}
 	})
 	for name, model := range map[string]*core.Model{
-		"zipped with its folder": openBytes(t, "m.keras", inFolder), "in a folder": open(t, corpus+"k3_mlp"),
+		"zipped with its folder": formattest.OpenBytes(t, "m.keras", inFolder), "in a folder": open(t, corpus+"k3_mlp"),
 	} {
 		if model.Format != "keras" {
 			t.Errorf("%s: %s", name, model.Format)
 		}
 	}
-	expectFaults(t, openBytes(t, "m.keras", inFolder), "keras3", "format-rejected-by-target m.keras")
+	expectFaults(t, formattest.OpenBytes(t, "m.keras", inFolder), "keras3", "format-rejected-by-target m.keras")
 	if sharded := open(t, corpus+"k3_sharded"); !strings.HasSuffix(sharded.Path, "model.weights.json") || len(sharded.Alternatives) > 0 {
 		t.Errorf("opened %s, beside %q", sharded.Path, sharded.Alternatives)
 	}
@@ -161,15 +161,15 @@ func TestLoadWeights(t *testing.T) {
 		weights *core.Model
 		want    string
 	}{
-		{mlp, openBytes(t, "old.h5", legacy), "true"},
-		{mlp, openBytes(t, "old.weights.h5", legacy), "false"},
+		{mlp, formattest.OpenBytes(t, "old.h5", legacy), "true"},
+		{mlp, formattest.OpenBytes(t, "old.weights.h5", legacy), "false"},
 		{mlp, open(t, trouble+"k28_longer/weights.h5"), "false"},
 		{trouble + "k28_mlp/model.h5", open(t, trouble+"k3_same/model.weights.h5"), "false"},
 		{corpus + "k3_json/model.json", open(t, corpus+"k3_cnn/model.keras"), "true"},
 		{corpus + "k3_json/model.json", open(t, mlp), "false"},
 		{corpus + "k3_custom/model.keras", open(t, trouble+"k28_custom/model.h5"), "unknown"},
 	} {
-		summary, got := must(diff.New(t.Context(), open(t, c.model), c.weights)).Summary().LoadWeights, "unknown"
+		summary, got := formattest.Must(diff.New(t.Context(), open(t, c.model), c.weights)).Summary().LoadWeights, "unknown"
 		if summary.OK != nil {
 			got = fmt.Sprint(*summary.OK)
 		}
@@ -187,12 +187,12 @@ func TestPythonPrograms(t *testing.T) {
 		"k28_cnn/model.h5":         "\nimport keras\n",
 		"k3_custom/model.keras":    `# "Gain": ...,`,
 	} {
-		if program := must(call.Code(t.Context(), open(t, corpus+file), call.Python, call.Options{})); !strings.Contains(program, want) {
+		if program := formattest.Must(call.Code(t.Context(), open(t, corpus+file), call.Python, call.Options{})); !strings.Contains(program, want) {
 			t.Errorf("%s lacks %q:\n%s", file, want, program)
 		}
 	}
-	sly := openBytes(t, "m.keras", withConfig(mlp, `"name": "input_layer"`, `"name": "x\nimport os"`))
-	if program := must(call.Code(t.Context(), sly, call.Python, call.Options{})); strings.Contains(program, "\nimport os") {
+	sly := formattest.OpenBytes(t, "m.keras", mlpWith(`"name": "input_layer"`, `"name": "x\nimport os"`))
+	if program := formattest.Must(call.Code(t.Context(), sly, call.Python, call.Options{})); strings.Contains(program, "\nimport os") {
 		t.Errorf("a name has become code:\n%s", program)
 	}
 }
@@ -208,10 +208,10 @@ func FuzzOpen(f *testing.F) {
 		}
 		defer model.Close()
 		for _, target := range check.OtherTargets(model) {
-			answertest.Faults(t, model, string(target.Target))
+			formattest.Faults(t, model, string(target.Target))
 			_, _ = call.Code(t.Context(), model, call.Python, call.Options{})
-			must(diff.New(t.Context(), model, model))
-			answertest.Report(t, model)
+			formattest.Must(diff.New(t.Context(), model, model))
+			formattest.Report(t, model)
 		}
 	})
 }

@@ -112,7 +112,7 @@ func (m *model) count(outer *kerasconfig.Layer) (all, trainable *int64) {
 			if v.Stored != nil && isCounted[v.Stored] {
 				continue
 			}
-			if isCounted[v.Stored], *all = true, *all+size; v.IsTrainable {
+			if isCounted[v.Stored], *all = true, *all+size; v.IsTrainable && outer.Trainable {
 				*trainable += size
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/call"
 	"github.com/tfloupe/tfloupe/core/graph"
-	"github.com/tfloupe/tfloupe/core/internal/answertest"
+	"github.com/tfloupe/tfloupe/core/internal/formats/formattest"
 	"github.com/tfloupe/tfloupe/core/shapes"
 )
 
@@ -22,22 +22,15 @@ var (
 	names    = []string{"fused", "keras_style", "no_signature", "quantized", "sequential", "strings"}
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // files is a copy of a model under the folder "m", with each old text in its JSON replaced by the one after it.
 func files(name string, replacements ...string) fstest.MapFS {
 	copied := fstest.MapFS{}
-	for _, entry := range must(fs.ReadDir(fixtures, name+"/model")) {
-		copied["m/"+entry.Name()] = &fstest.MapFile{Data: must(fs.ReadFile(fixtures, name+"/model/"+entry.Name()))}
+	for _, entry := range formattest.Must(fs.ReadDir(fixtures, name+"/model")) {
+		copied["m/"+entry.Name()] = &fstest.MapFile{Data: formattest.Must(fs.ReadFile(fixtures, name+"/model/"+entry.Name()))}
 	}
 	var decoded any
-	must(0, json.Unmarshal(copied["m/model.json"].Data, &decoded))
-	text := string(must(json.Marshal(decoded)))
+	formattest.Must(0, json.Unmarshal(copied["m/model.json"].Data, &decoded))
+	text := string(formattest.Must(json.Marshal(decoded)))
 	for pair := range slices.Chunk(replacements, 2) {
 		if !strings.Contains(text, pair[0]) {
 			panic("the JSON lacks " + pair[0])
@@ -50,8 +43,8 @@ func files(name string, replacements ...string) fstest.MapFS {
 
 func expectFaults(t *testing.T, fsys fs.FS, want ...string) *core.Model {
 	t.Helper()
-	model := must(core.Open(fsys, "m"))
-	if found := answertest.Faults(t, model, ""); !slices.Equal(found, want) {
+	model := formattest.Must(core.Open(fsys, "m"))
+	if found := formattest.Faults(t, model, ""); !slices.Equal(found, want) {
 		t.Errorf("found %q, want %q", found, want)
 	}
 	return model
@@ -61,8 +54,8 @@ func expectFaults(t *testing.T, fsys fs.FS, want ...string) *core.Model {
 func TestReports(t *testing.T) {
 	for _, name := range names {
 		var want any
-		must(0, json.Unmarshal(must(fs.ReadFile(fixtures, name+"/expected.json")), &want))
-		answertest.ExpectWithin(t, name, answertest.Report(t, expectFaults(t, files(name))), want)
+		formattest.Must(0, json.Unmarshal(formattest.Must(fs.ReadFile(fixtures, name+"/expected.json")), &want))
+		formattest.ExpectWithin(t, name, formattest.Report(t, expectFaults(t, files(name))), want)
 	}
 }
 
@@ -70,7 +63,7 @@ func TestALostShardHidesOnlyWhatCannotBePlaced(t *testing.T) {
 	fsys := files("quantized")
 	delete(fsys, "m/group1-shard2of3.bin")
 	var readable []string
-	for _, w := range must(expectFaults(t, fsys, "shard-missing group1-shard2of3.bin").Weights(t.Context())).All {
+	for _, w := range formattest.Must(expectFaults(t, fsys, "shard-missing group1-shard2of3.bin").Weights(t.Context())).All {
 		if _, err := w.Tensor(); err == nil {
 			readable = append(readable, w.Key)
 		}
@@ -88,7 +81,7 @@ func TestShortShards(t *testing.T) {
 	}
 	expectFaults(t, cut("fused", "group1-shard1of1.bin", 35), "truncated dense/bias")
 	expectFaults(t, cut("strings", "group1-shard1of1.bin", 6), "truncated axis", "truncated mask", "truncated words")
-	if found := answertest.Faults(t, must(core.Open(cut("quantized", "group1-shard1of3.bin", 9), "m")), ""); !slices.Contains(found, "damaged group1-shard1of3.bin") {
+	if found := formattest.Faults(t, formattest.Must(core.Open(cut("quantized", "group1-shard1of3.bin", 9), "m")), ""); !slices.Contains(found, "damaged group1-shard1of3.bin") {
 		t.Errorf("found %q", found)
 	}
 }
@@ -97,7 +90,7 @@ func TestAShardIsNeverReadFromOutsideTheFolder(t *testing.T) {
 	for _, outside := range []string{"../secret.bin", "/secret.bin", `..\\secret.bin`, "a/../../secret.bin"} {
 		fsys := files("fused", `"group1-shard1of1.bin"`, `"`+outside+`"`)
 		fsys["secret.bin"] = fsys["m/group1-shard1of1.bin"]
-		if _, err := must(expectFaults(t, fsys, "damaged model.json").Weights(t.Context())).All[0].Tensor(); err == nil {
+		if _, err := formattest.Must(expectFaults(t, fsys, "damaged model.json").Weights(t.Context())).All[0].Tensor(); err == nil {
 			t.Errorf("%s was read", outside)
 		}
 	}
@@ -125,13 +118,13 @@ func TestFindings(t *testing.T) {
 func TestConstantsAreNeverTakenForZeros(t *testing.T) {
 	fsys := files("strings")
 	g := expectFaults(t, fsys).Main().Graph
-	model := must(core.Open(fsys, "m"))
-	want := must(must(must(model.Weights(t.Context())).Key("axis").Tensor()).Values(0, 1, 0))
-	if got := must(must(g.Node("axis").Attr("value").Constant().Tensor()).Values(0, 1, 0)); got[0].Int() != want[0].Int() {
+	model := formattest.Must(core.Open(fsys, "m"))
+	want := formattest.Must(formattest.Must(formattest.Must(model.Weights(t.Context())).Key("axis").Tensor()).Values(0, 1, 0))
+	if got := formattest.Must(formattest.Must(g.Node("axis").Attr("value").Constant().Tensor()).Values(0, 1, 0)); got[0].Int() != want[0].Int() {
 		t.Errorf("the axis is %v, want %v", got, want)
 	}
 	delete(fsys, "m/group1-shard1of1.bin")
-	for _, node := range []*graph.Node{g.Node("mask"), must(core.Open(fsys, "m")).Main().Graph.Node("axis")} {
+	for _, node := range []*graph.Node{g.Node("mask"), formattest.Must(core.Open(fsys, "m")).Main().Graph.Node("axis")} {
 		if _, err := node.Attr("value").Constant().Tensor(); err == nil {
 			t.Errorf("%s has values", node.Name)
 		}
@@ -141,7 +134,7 @@ func TestConstantsAreNeverTakenForZeros(t *testing.T) {
 func TestFusedOps(t *testing.T) {
 	g := expectFaults(t, files("fused")).Main().Graph
 	index, _ := g.Index("dense/Relu")
-	fact := must(shapes.Of(t.Context(), &g.Body)).Source(graph.Source{Node: index, Argument: -1})
+	fact := formattest.Must(shapes.Of(t.Context(), &g.Body)).Source(graph.Source{Node: index, Argument: -1})
 	if got := fmt.Sprint(g.Dialect.Category("_FusedMatMul"), g.Dialect.Remarks(&g.Nodes[index]), fact.Shape); got != "linear [Relu] [-1, 2]" {
 		t.Errorf("got %s", got)
 	}
@@ -149,12 +142,12 @@ func TestFusedOps(t *testing.T) {
 
 func TestPrograms(t *testing.T) {
 	for name, want := range map[string]string{"fused": `"features": tf.zeros([1, 4], "float32"),`, "quantized": `tf.zeros([1, 32], "int32"), // "words"`} {
-		if program := must(call.Code(t.Context(), must(core.Open(files(name), "m")), call.JavaScript, call.Options{})); !strings.Contains(program, want) {
+		if program := formattest.Must(call.Code(t.Context(), formattest.Must(core.Open(files(name), "m")), call.JavaScript, call.Options{})); !strings.Contains(program, want) {
 			t.Errorf("%s lacks %s:\n%s", name, want, program)
 		}
 	}
-	sly := must(core.Open(files("fused", `"features"`, `"a\nevil()\u2028evil()"`), "m"))
-	if program := must(call.Code(t.Context(), sly, call.JavaScript, call.Options{})); strings.Contains(program, "\nevil") || strings.Contains(program, "\u2028") {
+	sly := formattest.Must(core.Open(files("fused", `"features"`, `"a\nevil()\u2028evil()"`), "m"))
+	if program := formattest.Must(call.Code(t.Context(), sly, call.JavaScript, call.Options{})); strings.Contains(program, "\nevil") || strings.Contains(program, "\u2028") {
 		t.Errorf("a name has become code:\n%s", program)
 	}
 }
@@ -162,7 +155,7 @@ func TestPrograms(t *testing.T) {
 func FuzzOpen(f *testing.F) {
 	for _, name := range names {
 		fsys := files(name)
-		f.Add(fsys["m/model.json"].Data, fsys[must(fs.Glob(fsys, "m/*1of1.bin"))[0]].Data)
+		f.Add(fsys["m/model.json"].Data, fsys[formattest.Must(fs.Glob(fsys, "m/*1of1.bin"))[0]].Data)
 	}
 	f.Fuzz(func(t *testing.T, text, shard []byte) {
 		fsys := fstest.MapFS{"model.json": {Data: text}}
@@ -170,8 +163,8 @@ func FuzzOpen(f *testing.F) {
 			fsys[name+".bin"] = &fstest.MapFile{Data: shard}
 		}
 		if model, err := core.Open(fsys, "model.json"); err == nil {
-			answertest.Faults(t, model, "")
-			answertest.Report(t, model)
+			formattest.Faults(t, model, "")
+			formattest.Report(t, model)
 			_, _ = call.Code(t.Context(), model, call.JavaScript, call.Options{})
 		}
 	})

@@ -7,6 +7,10 @@ LINTER_VERSION = 2.15.0
 # One on PATH is used only if it is that version, since each finds different things.
 LINTER := $(or $(if $(findstring $(LINTER_VERSION),$(shell golangci-lint version 2>/dev/null)),golangci-lint),$(CURDIR)/bin/tools/$(LINTER_VERSION)/golangci-lint)
 
+# Python's checkers come from PATH, else from conda-forge.
+has = $(shell command -v $(1))
+PYTHON_TOOLS := $(if $(and $(call has,ruff),$(call has,mypy)),,$(if $(call has,micromamba),$(CURDIR)/bin/tools/python/bin/))
+
 # With the same settings everywhere, building, linting and testing compile each package only once.
 export CGO_ENABLED = 0
 export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
@@ -19,7 +23,7 @@ IN_CHROMIUM = $(CURDIR)/bin/tools/wasmexec
 IN_NODE = $(if $(shell node -p 'parseInt(process.versions.node) >= 20 || ""' 2>/dev/null),$(shell go env GOROOT)/lib/wasm/go_js_wasm_exec)
 WASM_PACKAGES = ./core/... ./app/... ./wasm/...
 
-.PHONY: build site run install release bench test lint test-native test-race test-wasm test-promises test-browser test-axe test-firefox chromium clean
+.PHONY: build site run install release bench test lint lint-python test-native test-race test-wasm test-promises test-browser test-axe test-firefox chromium clean
 
 build:
 	$(SITEBUILD) -embed cmd/tfloupe/site
@@ -36,13 +40,13 @@ install: build
 	install -m 755 bin/tfloupe '$(DESTDIR)$(PREFIX)/bin/tfloupe'
 
 release: build
-	go run ./cmd/tfloupe/internal/release '$(VERSION)'
+	go run ./cmd/tfloupe/internal/release '$(VERSION)' $(PLATFORMS)
 
 bench: chromium
 	cd test && go run ./bench $(if $(MODELS),-models '$(abspath $(MODELS))') $(ARGS)
 
 # The browser tests run alone, because one of them rewrites the site that the command embeds.
-test: chromium lint test-native test-race test-wasm
+test: chromium lint lint-python test-native test-race test-wasm
 	$(MAKE) test-browser
 
 lint: $(filter /%,$(LINTER))
@@ -53,12 +57,21 @@ lint: $(filter /%,$(LINTER))
 	$(WASM) $(LINTER) run ./app/... ./wasm/...
 	cd test && $(LINTER) run ./...
 
+lint-python: $(addsuffix mypy,$(PYTHON_TOOLS))
+ifneq ($(or $(PYTHON_TOOLS),$(and $(call has,ruff),$(call has,mypy))),)
+	$(PYTHON_TOOLS)ruff check --no-cache python
+	$(PYTHON_TOOLS)ruff format --no-cache --check python
+	$(PYTHON_TOOLS)mypy --cache-dir=/dev/null --config-file=python/pyproject.toml python/tfloupe
+else
+	@echo 'lint-python was skipped: it needs ruff and mypy, or micromamba to install them'
+endif
+
 test-native:
 	$(GO_TEST) ./...
 
 # The packages that run several goroutines at once. The detector needs a C compiler.
 test-race:
-	$(if $(shell command -v $(shell go env CC)),CGO_ENABLED=1 $(GO_TEST) -race -short ./core/sweep ./core/internal/parallel ./core/export ./core/diff,@echo 'test-race needs a C compiler')
+	$(if $(call has,$(shell go env CC)),CGO_ENABLED=1 $(GO_TEST) -race -short ./core/sweep ./core/internal/parallel ./core/export ./core/diff,@echo 'test-race needs a C compiler')
 
 # The rest of app/ is pure Go, which test-native covers.
 test-wasm: chromium
@@ -88,6 +101,9 @@ chromium:
 
 %/golangci-lint:
 	GOBIN='$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
+
+%/python/bin/mypy:
+	micromamba create --yes --quiet --prefix '$*/python' --channel conda-forge ruff mypy
 
 clean:
 	rm -rf bin dist release cmd/tfloupe/site/*

@@ -61,6 +61,9 @@ func TestTheInstalledCommandServesThePageAndAModel(t *testing.T) {
 	p.Reload()
 	p.WaitText("#title h1", "ranker/2")
 
+	p.Visit(serve(t, program, harness.Fixture("lite/trouble/generated/two.task/landmarks.tflite")).String())
+	p.WaitText("#title h1", "landmarks.tflite")
+
 	p.ExpectError("403")
 	address.RawQuery = "token=STALE"
 	p.Visit(address.String())
@@ -70,4 +73,5 @@ func TestTheInstalledCommandServesThePageAndAModel(t *testing.T) {
 	if err == nil || !strings.Contains(string(output), "port "+address.Port()+" is already in use") {
 		t.Errorf("a taken port gave %v: %s", err, output)
 	}
+	t.Run("from a wheel", testWheel) // which needs the page that has just been embedded
 }

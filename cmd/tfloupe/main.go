@@ -1,4 +1,4 @@
-// Tfloupe inspects TensorFlow SavedModels, graphs and checkpoints without TensorFlow.
+// Tfloupe inspects TensorFlow, Keras, TFLite and TensorFlow.js models without TensorFlow.
 // Run "tfloupe --help" for its commands.
 package main
 
@@ -51,9 +51,15 @@ func run(args []string) int {
 	parser := kong.Must(&globals, append(parserOptions,
 		kong.Name("tfloupe"),
 		kong.Vars{"version": "tfloupe " + currentVersion()},
-		kong.Description("Inspect a TensorFlow SavedModel, graph or checkpoint without TensorFlow."),
+		kong.Description("Inspect a TensorFlow, Keras, TFLite or TensorFlow.js model without TensorFlow."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
+	if os.Getenv("COMP_LINE") != "" {
+		if err := completeLine(parser); err != nil {
+			return fail(err)
+		}
+		return statusDone
+	}
 	if len(args) == 0 || args[0] == "help" {
 		args = append(slices.Clone(args[min(1, len(args)):]), "--help")
 	}

@@ -19,6 +19,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/pkg/browser"
+
 	"github.com/tfloupe/tfloupe/cmd/tfloupe/internal/server"
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -38,6 +40,7 @@ type serveCommand struct {
 	Host string `default:"127.0.0.1" help:"The address to listen on."`
 	Port uint16 `default:"8417" help:"The port to listen on; 0 takes a free one."`
 
+	Open        bool `help:"Also open the page in the default browser."`
 	FollowLinks bool `help:"Also serve the files that symbolic links in PATH lead to, as in a Hugging Face snapshot."`
 }
 
@@ -74,12 +77,22 @@ func (s *serveCommand) Run(c *console) error {
 		return err
 	}
 
+	if s.Open {
+		go openInBrowser(address.String()) // which may not return until the browser ends
+	}
 	running := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
 	context.AfterFunc(c.ctx, func() { _ = running.Close() })
 	if err := running.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
+}
+
+func openInBrowser(address string) {
+	browser.Stdout, browser.Stderr = nil, nil
+	if err := browser.OpenURL(address); err != nil {
+		fmt.Fprintf(os.Stderr, "tfloupe: no browser could be started (%v); open the address yourself\n", err)
+	}
 }
 
 // offerModel prepares PATH to be served, and warns of the links in it that will not be.

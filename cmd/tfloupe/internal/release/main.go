@@ -1,4 +1,4 @@
-// Release writes the archives of a version, and their checksums, to release/.
+// Release writes the archives and wheels of a version, and their checksums, to release/.
 // Run it from the top of the repository, after "make build".
 package main
 
@@ -9,6 +9,7 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -17,16 +18,22 @@ import (
 	"strings"
 )
 
-const outFolder = "release"
+const noticesName = "THIRD-PARTY-LICENSES.txt"
+
+var outFolder string
 
 var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"}
 
 func main() {
-	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: release VERSION")
+	flag.StringVar(&outFolder, "out", "release", "the `folder` to write; its contents are replaced")
+	if flag.Parse(); flag.NArg() == 0 {
+		fmt.Fprintln(os.Stderr, "usage: release [-out FOLDER] VERSION [PLATFORM...]")
 		os.Exit(2)
 	}
-	if err := run(os.Args[1]); err != nil {
+	if flag.NArg() > 1 {
+		platforms = flag.Args()[1:]
+	}
+	if err := run(flag.Arg(0)); err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)
 		os.Exit(1)
 	}
@@ -56,7 +63,14 @@ func run(version string) (err error) {
 		}
 		err := r.pack("tfloupe-"+version+"-"+strings.ReplaceAll(platform, "/", "-"), extension, func(folder string) error {
 			_, err := goFor(platform, "build", "-trimpath", "-ldflags=-s -w -X main.version="+version, "-o", folder+"/", "./cmd/tfloupe")
-			return errors.Join(err, os.CopyFS(filepath.Join(folder, "docs"), os.DirFS("docs")), copyInto(folder, "README.md"))
+			if err != nil {
+				return err
+			}
+			name, content, err := wheel(version, platform, folder)
+			if err != nil {
+				return err
+			}
+			return errors.Join(r.write(name, content), os.CopyFS(filepath.Join(folder, "docs"), os.DirFS("docs")), copyInto(folder, "README.md"))
 		})
 		if err != nil {
 			return err
@@ -91,7 +105,7 @@ func (r *release) pack(name, extension string, fill func(folder string) error) e
 	}
 	defer os.RemoveAll(staging)
 	folder := filepath.Join(staging, name)
-	err = errors.Join(fill(folder), copyInto(folder, "LICENSE"), os.WriteFile(filepath.Join(folder, "THIRD-PARTY-LICENSES.txt"), r.notices, 0o644))
+	err = errors.Join(os.Mkdir(folder, 0o755), copyInto(folder, "LICENSE"), os.WriteFile(filepath.Join(folder, noticesName), r.notices, 0o644), fill(folder))
 	if err != nil {
 		return err
 	}
@@ -99,10 +113,13 @@ func (r *release) pack(name, extension string, fill func(folder string) error) e
 	if err := writeArchive(&archive, extension, staging); err != nil {
 		return err
 	}
-	name += extension
-	fmt.Fprintf(&r.checksums, "%x  %s\n", sha256.Sum256(archive.Bytes()), name)
+	return r.write(name+extension, archive.Bytes())
+}
+
+func (r *release) write(name string, content []byte) error {
+	fmt.Fprintf(&r.checksums, "%x  %s\n", sha256.Sum256(content), name)
 	fmt.Println(filepath.Join(outFolder, name))
-	return os.WriteFile(filepath.Join(outFolder, name), archive.Bytes(), 0o644)
+	return os.WriteFile(filepath.Join(outFolder, name), content, 0o644)
 }
 
 func writeArchive(out io.Writer, extension, folder string) error {

@@ -1,11 +1,10 @@
 package core
 
 import (
-	"io/fs"
+	"io"
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/archive"
-	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/formats/tensorflow"
 	"github.com/tfloupe/tfloupe/core/internal/sniff"
@@ -54,25 +53,15 @@ func (m *Model) Asset(filename string) (file File, ok bool) {
 
 // AssetText returns the text in the first limit bytes of an asset. It is not ok if that is no text.
 func (m *Model) AssetText(filename string, limit int) (text string, ok bool, err error) {
-	asset, found := format.Of(m).Assets[filename]
-	if !found {
-		return "", false, fault.From(filename, fs.ErrNotExist)
-	}
-	opened := files.Set{FS: asset.FS}
-	if opened.FS == nil {
-		opened.FS = m.source.FS
-	}
-	defer opened.Close()
-	file, err := opened.Open(asset.Path)
-	if err != nil {
-		return "", false, err
-	}
-	head, err := archive.Head(file.ReaderAt, min(file.Size, int64(max(limit, 0))))
-	if err != nil {
-		return "", false, fault.From(asset.Path, err)
-	}
-	if text, ok = sniff.AsText(head); !ok {
-		return "", false, nil
-	}
-	return text, true, nil
+	err = format.Of(m).ReadAsset(filename, func(file *io.SectionReader) error {
+		head, err := archive.Head(file, min(file.Size(), int64(max(limit, 0))))
+		if err != nil {
+			return fault.From(format.Of(m).Assets[filename].Path, err)
+		}
+		if text, ok = sniff.AsText(head); !ok {
+			text = ""
+		}
+		return nil
+	})
+	return text, ok, err
 }

@@ -27,6 +27,7 @@ func (o Opener) Open(ctx context.Context, fsys fs.FS, name string) (*Model, erro
 		return nil, err
 	}
 	source.Detach()
+	c.Source = source.FS
 	c.About.Store, c.About.Node, c.About.Function = cmp.Or(c.About.Store, "Weights"), cmp.Or(c.About.Node, "node"), cmp.Or(c.About.Function, "function")
 	m := &Model{
 		Name: c.Name, Path: c.Path, Format: Format(c.ID), MetaGraphs: c.MetaGraphs, Files: c.Files, Problems: c.Problems,

@@ -19,7 +19,7 @@ func (s *survey) checkVocabularies(ctx context.Context, p *program, suspects []s
 		name string
 		runs.Vocabulary
 	}
-	native, isOurs := format.Of(s.model).Native.(*tensorflow.Model)
+	_, isOurs := format.Of(s.model).Native.(*tensorflow.Model)
 	seen := map[reading]bool{}
 	for _, n := range suspects {
 		if !isOurs || !n.onInit || !strings.HasPrefix(n.Node().Op, "InitializeTableFromTextFile") || len(n.paths) != 1 || !n.loadsAsset() {
@@ -32,7 +32,7 @@ func (s *survey) checkVocabularies(ctx context.Context, p *program, suspects []s
 		}
 		seen[r] = true
 		var problem, advice string
-		err := native.ReadAsset(r.name, func(text io.Reader) (err error) {
+		err := format.Of(s.model).ReadAsset(r.name, func(text *io.SectionReader) (err error) {
 			problem, advice, err = r.Check(ctx, text)
 			return err
 		})

@@ -2,12 +2,14 @@ package format
 
 import (
 	"context"
+	"io"
 	"io/fs"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/internal/link"
 	"github.com/tfloupe/tfloupe/core/internal/once"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -45,6 +47,8 @@ type Contents struct {
 
 	// Link joins variables to their nodes. Without it, each weight that has a Node is one.
 	Link func(context.Context, *savedmodel.MetaGraph) (*link.Table, error)
+
+	Source fs.FS // that the model was read from; it is filled in for the format
 
 	links   sync.Map // *savedmodel.MetaGraph → *once.Value[*link.Table]
 	weights once.Value[*weights.List]
@@ -210,4 +214,22 @@ func Of(model interface{ held() *Contents }) *Contents {
 		return contents
 	}
 	return &Contents{}
+}
+
+// ReadAsset hands the contents of an asset, by its stored name, to a function.
+func (c *Contents) ReadAsset(filename string, read func(*io.SectionReader) error) error {
+	asset, found := c.Assets[filename]
+	if !found {
+		return fault.From(filename, fs.ErrNotExist)
+	}
+	opened := files.Set{FS: asset.FS}
+	if opened.FS == nil {
+		opened.FS = c.Source
+	}
+	defer opened.Close()
+	file, err := opened.Open(asset.Path)
+	if err != nil {
+		return err
+	}
+	return read(io.NewSectionReader(file, 0, file.Size))
 }

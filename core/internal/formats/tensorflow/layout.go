@@ -2,14 +2,10 @@ package tensorflow
 
 import (
 	"context"
-	"io"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/tfloupe/tfloupe/core/fault"
-	"github.com/tfloupe/tfloupe/core/internal/files"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 )
 
@@ -76,22 +72,4 @@ func (f *finder) newestVersionBeside(own string) string {
 		return ""
 	}
 	return format.SortedPaths(versions)[len(versions)-1]
-}
-
-// ReadAsset hands the contents of an asset, by its stored name, to a function.
-func (m *Model) ReadAsset(filename string, read func(io.Reader) error) error {
-	asset, found := m.contents.Assets[filename]
-	if !found {
-		return fault.From(filename, fs.ErrNotExist)
-	}
-	opened := files.Set{FS: asset.FS}
-	if opened.FS == nil {
-		opened.FS = m.finder.FS
-	}
-	defer opened.Close()
-	file, err := opened.Open(asset.Path)
-	if err != nil {
-		return err
-	}
-	return read(io.NewSectionReader(file, 0, file.Size))
 }

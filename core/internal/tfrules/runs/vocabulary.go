@@ -27,11 +27,12 @@ type Vocabulary struct {
 	key, value int64
 	size       int64 // the lines that are read, or -1 for all
 	delimiter  string
+	offset     int64 // of the first line's number
 }
 
 // VocabularyOf reads a node's attributes.
 func VocabularyOf(g *graph.Graph, node *graph.Node) Vocabulary {
-	return Vocabulary{node.Attr("key_index").Int(), node.Attr("value_index").Int(), g.AttrOf(node, "vocab_size").Int(), g.AttrOf(node, "delimiter").Text()}
+	return Vocabulary{node.Attr("key_index").Int(), node.Attr("value_index").Int(), g.AttrOf(node, "vocab_size").Int(), g.AttrOf(node, "delimiter").Text(), node.Attr("offset").Int()}
 }
 
 // Check says why TensorFlow would refuse the file, and what to do. The problem is "" if it would not.
@@ -76,6 +77,13 @@ func (v Vocabulary) Check(ctx context.Context, file io.Reader) (problem, advice 
 		return fmt.Sprintf("The table is to have %s, but the file has only %s.", plain.Count(v.size, "line"), plain.Number(count)), copyAgain, nil
 	}
 	return "", "", lines.Err()
+}
+
+// Entry is the key and the value that a line gives, whose number starts at 0. It is not ok if the line is not read.
+func (v Vocabulary) Entry(line []byte, number int64) (key, value string, ok bool) {
+	first, _ := v.part(line, v.key, number+v.offset)
+	second, _ := v.part(line, v.value, number+v.offset)
+	return string(first), string(second), v.size < 0 || number < v.size
 }
 
 func (v Vocabulary) part(line []byte, index, number int64) ([]byte, bool) {

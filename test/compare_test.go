@@ -43,7 +43,7 @@ func TestCompareTwoStepsOfOneFolder(t *testing.T) {
 	p := harness.Open(t, harness.Model("saver_steps"))
 	p.Press("8")
 	p.Click("button", "model.ckpt-5")
-	p.WaitText(".compare-verdict", "Values differ in all 5 shared tensors")
+	p.WaitText(".compare-verdict", "2 weights have other values")
 	p.Click("row", "linear/kernel")
 	p.WaitText("#panel", "Where it changed")
 	p.Click("link", "3 values")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,14 +12,24 @@ import (
 )
 
 func init() {
-	register("diff", "Say whether model A restores into B, and how their tensors, signatures and ops differ.", &diffCommand{})
+	register("diff", "Say whether model B computes the same as A, and if not, where they differ.", &diffCommand{})
 }
 
 type diffCommand struct {
-	A    string `arg:"" help:"The model to restore from, or the older one."`
-	B    string `arg:"" help:"The model to restore into, or the newer one."`
-	All  bool   `help:"List every line, with the members of groups and what is the same."`
-	JSON bool   `help:"Print JSON."`
+	A         string      `arg:"" help:"The model to restore from, or the older one."`
+	B         string      `arg:"" help:"The model to restore into, or the newer one."`
+	All       bool        `help:"List every line, with the members of groups and what is the same."`
+	FailOn    []diff.Gate `enum:"signatures,behaviour,weights,restore" placeholder:"KIND" help:"End with status 1 only for these: signatures, behaviour, weights, restore."`
+	Tolerance float64     `placeholder:"NUMBER" help:"The largest difference in a weight's value that counts as none."`
+	formatFlags
+}
+
+// Validate is called by the parser.
+func (d *diffCommand) Validate() error {
+	if !(d.Tolerance >= 0) {
+		return errors.New("--tolerance must be a number that is not negative")
+	}
+	return d.formatFlags.Validate()
 }
 
 func (d *diffCommand) Run(c *console) error {
@@ -30,7 +41,7 @@ func (d *diffCommand) Run(c *console) error {
 	if err != nil {
 		return err
 	}
-	found, err := diff.New(c.ctx, a, b)
+	found, err := diff.Options{Tolerance: d.Tolerance}.New(c.ctx, a, b)
 	if err != nil {
 		return err
 	}
@@ -38,10 +49,15 @@ func (d *diffCommand) Run(c *console) error {
 		return err
 	}
 	summary := found.Summary()
-	if !d.JSON {
+	if d.isMarkdown() {
+		d.printMarkdown(c, found)
+	} else if !d.isJSON() {
 		d.print(c, found)
 	} else if err := c.printJSON(summary); err != nil {
 		return err
+	}
+	if len(d.FailOn) > 0 {
+		return d.gate(found)
 	}
 	if summary.Differs() {
 		return errFound
@@ -53,6 +69,40 @@ func (d *diffCommand) Run(c *console) error {
 	return nil
 }
 
+// gate lets nothing through that could not be checked.
+func (d *diffCommand) gate(found *diff.Diff) (unknown error) {
+	for _, gate := range d.FailOn {
+		fails, err := found.Fails(gate)
+		if fails {
+			return errFound
+		}
+		if err != nil && unknown == nil {
+			unknown = fmt.Errorf("--fail-on %s cannot be checked: %w", gate, err)
+		}
+	}
+	return unknown
+}
+
+func (d *diffCommand) printMarkdown(c *console, found *diff.Diff) {
+	verdict := found.Verdict()
+	c.printf("**%s.** %s\n\nA is %s, and B is %s.\n", markdownText(verdict.Headline), markdownText(verdict.Detail), markdownCode(d.A), markdownCode(d.B))
+	for _, section := range found.Sections(d.All) {
+		if len(section.Entries) == 0 {
+			continue
+		}
+		var rows [][]string
+		for _, entry := range section.Entries[:min(len(section.Entries), markdownRows)] {
+			line := entry.Line()
+			rows = append(rows, []string{markdownCode(line.Name), markdownText(line.Change), markdownText(line.A), markdownText(line.B), markdownText(line.Detail)})
+		}
+		c.printf("\n**%s:** %s\n", section.Title, markdownText(section.Note))
+		printMarkdownTable(c, []string{section.Subject, "Change", "A", "B", "Detail"}, rows)
+		if hidden := len(section.Entries) - len(rows); hidden > 0 {
+			c.printf("\nAnd %s more.\n", plain.Number(hidden))
+		}
+	}
+}
+
 var diffMarks = map[diff.Severity]struct {
 	sign  string
 	style style
@@ -60,7 +110,7 @@ var diffMarks = map[diff.Severity]struct {
 
 func (d *diffCommand) print(c *console, found *diff.Diff) {
 	verdict := found.Verdict()
-	c.printf("A  %s\nB  %s\n\n%s\n", plain.Text(d.A), plain.Text(d.B), c.paint(bold, verdict.Headline+"."))
+	c.printf("A  %s\nB  %s\n\n%s\n", plain.Text(d.A), plain.Text(d.B), c.paint(bold, plain.Text(verdict.Headline)+"."))
 	if verdict.Detail != "" {
 		c.printf("%s\n", plain.Text(verdict.Detail))
 	}
@@ -98,7 +148,7 @@ func (d *diffCommand) lines(entries []diff.Entry) (lines []diff.Line) {
 func printDiffLines(c *console, subject string, lines []diff.Line) {
 	const maxWidth = 60 // a longer cell pushes only its own line aside
 	cellsOf := func(line diff.Line) [4]string {
-		return [4]string{plain.Text(line.Name), line.Change, line.A, line.B}
+		return [4]string{plain.Text(line.Name), line.Change, plain.Text(line.A), plain.Text(line.B)}
 	}
 	head := diff.Line{Name: subject, Change: "Change", A: "A", B: "B"}
 	var widths [4]int

@@ -11,7 +11,7 @@ func (d *Diff) Advice(t *Tensor) (consequence, remedy string) {
 		leaveOut = "Leave it out of the Saver's var_list, initialize it, then train it again."
 	}
 	switch {
-	case t.IsConstant || d.restore.matching == "":
+	case t.IsConstant || t.IsPaired || d.restore.matching == "":
 		return "", ""
 	case t.B == nil && t.isRead:
 		return "A restore reads it into another key", ""

@@ -1,15 +1,17 @@
-// Package diff compares two models: whether the weights of one restore into the other, and how
-// their tensors, signatures and ops differ.
+// Package diff compares two models: whether they compute the same, whether the weights of one restore
+// into the other, and how their tensors, signatures and ops differ.
 //
-// New compares structure and reads no values. Run then compares those, in flat memory.
+// New compares structure, constants and tables. Run then compares the weights, in flat memory.
 package diff
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/internal/behaviour"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
@@ -26,6 +28,21 @@ type Diff struct {
 	ops        []Op
 	values     *comparison
 	loading    *format.Loading // nil unless A is a model with a load_weights that can be given B
+
+	tolerance          float64
+	paired             []Tensor          // the weights, by their place in the computation or else by name; ascending
+	isRekeyed          bool              // keys do not say which weights belong together, so the paired ones stand for them
+	behaviour          *behaviour.Result // nil unless both have a graph
+	placed             []placed
+	sites              map[*weights.Weight]*behaviour.Site // of the weights of B
+	copies             []Copies
+	conversion         *conversion // nil unless a side is a converted model
+	isAcrossConversion bool
+}
+
+// Options adjust a comparison. The zero Options compare exactly.
+type Options struct {
+	Tolerance float64 // the largest distance between two weights' values that counts as none
 }
 
 // A Tensor is a key, or a Const node, that one or both models have.
@@ -35,6 +52,7 @@ type Tensor struct {
 	Partner    *Tensor // of one that only one side has: what it is probably called on the other
 	Group      *Group  // that stands for it in Sections, or nil
 	IsConstant bool
+	IsPaired   bool // A and B are one weight, whatever their keys. Key is that in B, or else after "-" that in A
 
 	name      string   // as lines show it
 	short     string   // the key without its usual ending
@@ -44,6 +62,7 @@ type Tensor struct {
 	restore   *restore // nil unless both models are TensorFlow's, and it is no constant
 	isRead    bool     // a restore reads A's tensor
 	values    *pairing
+	site      *behaviour.Site // of one that is paired by place
 }
 
 // A Spec describes a tensor as one model has it.
@@ -63,8 +82,11 @@ type Spec struct {
 
 // New compares the structure of two models, in time that grows with their size.
 // It fails only if ctx is cancelled.
-func New(ctx context.Context, a, b *core.Model) (*Diff, error) {
-	d := &Diff{}
+func New(ctx context.Context, a, b *core.Model) (*Diff, error) { return Options{}.New(ctx, a, b) }
+
+// New is like the package's New.
+func (o Options) New(ctx context.Context, a, b *core.Model) (*Diff, error) {
+	d := &Diff{tolerance: o.Tolerance}
 	var err error
 	if d.a, err = newSide(ctx, a); err != nil {
 		return nil, err
@@ -79,7 +101,12 @@ func New(ctx context.Context, a, b *core.Model) (*Diff, error) {
 	if err := d.planRestore(ctx); err != nil {
 		return nil, err
 	}
-	if err := findRenames(ctx, d.tensors); err != nil {
+	if d.behaviour, err = behaviour.Compare(ctx, a, b); err != nil {
+		return nil, err
+	}
+	d.conversion = planConversion(d.a, d.b)
+	d.isAcrossConversion = d.findAcrossConversion()
+	if err := cmp.Or(d.pairWeights(ctx), d.findCopies(ctx), d.findRenames(ctx)); err != nil {
 		return nil, err
 	}
 	if load := format.Of(a).LoadWeights; load != nil {
@@ -89,7 +116,7 @@ func New(ctx context.Context, a, b *core.Model) (*Diff, error) {
 	if a.Main() != nil && b.Main() != nil {
 		d.signatures, d.ops = compareSignatures(a, b), compareOps(a, b)
 	}
-	d.values = planComparison(d.tensors, d.constants)
+	d.planComparison()
 	return d, nil
 }
 
@@ -114,6 +141,9 @@ func (d *Diff) Tensor(key string) *Tensor { return find(d.tensors, key) }
 
 // Constant returns the Const node of that name, or nil if it was not compared.
 func (d *Diff) Constant(name string) *Tensor { return find(d.constants, name) }
+
+// Paired returns the weight of that Key among those that are paired by place or name, or nil.
+func (d *Diff) Paired(key string) *Tensor { return find(d.paired, key) }
 
 func find(tensors []Tensor, key string) *Tensor {
 	at, found := slices.BinarySearchFunc(tensors, key, func(t Tensor, key string) int { return strings.Compare(t.Key, key) })
@@ -151,6 +181,15 @@ func (t *Tensor) inBoth() bool     { return t.A != nil && t.B != nil }
 func (t *Tensor) isReshaped() bool { return t.inBoth() && !t.A.hasShapeOf(t.B) }
 func (t *Tensor) isRetyped() bool  { return t.inBoth() && t.A.DType != t.B.DType }
 
+// isRescaled reports whether the integers of a paired weight stand for other numbers.
+func (t *Tensor) isRescaled() bool {
+	if !t.IsPaired || !t.inBoth() || !t.A.HasValues() || !t.B.HasValues() {
+		return false
+	}
+	a, b := t.A.weight.Quantization, t.B.weight.Quantization
+	return a != b && (a == nil || b == nil || a.Offset != b.Offset || a.Axis != b.Axis || !slices.Equal(a.Scales, b.Scales) || !slices.Equal(a.ZeroPoints, b.ZeroPoints))
+}
+
 func (t *Tensor) either() *Spec {
 	if t.B != nil {
 		return t.B
@@ -169,6 +208,9 @@ func (s *Spec) isLike(other *Spec) bool { return s.DType == other.DType && s.has
 func (s *Spec) hasShapeOf(other *Spec) bool {
 	return s.Shape.Equal(other.Shape) || !s.HasValues() && other.Shape.Fits(s.Shape) || !other.HasValues() && s.Shape.Fits(other.Shape)
 }
+
+// Key is that of the tensor in its own model.
+func (s *Spec) Key() string { return s.key }
 
 // HasValues is false for a key that a graph would restore but that no checkpoint holds.
 func (s *Spec) HasValues() bool { return s.weight != nil }

@@ -120,7 +120,8 @@ func TestRestoreAgreesWithTensorFlow(t *testing.T) {
 func TestEveryModelEqualsItself(t *testing.T) {
 	for _, name := range []string{"dtypes", "dtypes_narrow", "dataset_iterator", "format_v1", "keras_training", "max_shard_size", "odd_names", "program_only", "tf1_two_meta_graphs"} {
 		d := compareFixtures(t, "corpus/generated/"+name+"/model", "corpus/generated/"+name+"/model")
-		if summary, verdict := d.Summary(), d.Verdict(); summary.Differs() || verdict.Headline != "No difference was found" {
+		hasValues := name != "program_only"
+		if summary, verdict := d.Summary(), d.Verdict(); summary.Differs() || (verdict.Severity == Same) != hasValues {
 			t.Errorf("%s: %+v, %+v", name, verdict, summary)
 		}
 	}
@@ -133,13 +134,13 @@ func TestVerdicts(t *testing.T) {
 		outcome Outcome
 		says    string
 	}{
-		{corpus + "diff_pair/v1", corpus + "diff_pair/v2", Fails, "1 tensor has another shape. Values differ in 1 of 2 shared tensors. Callers must change: serving_default has other outputs."},
-		{corpus + "saver_steps/model/model.ckpt-5", corpus + "saver_steps/model/model.ckpt-15", Complete, "Values differ in all 5 shared tensors."},
+		{corpus + "diff_pair/v1", corpus + "diff_pair/v2", Fails, "Callers must change: serving_default has other outputs. The checkpoint of A will not restore into B. 1 tensor has another shape."},
+		{corpus + "saver_steps/model/model.ckpt-5", corpus + "saver_steps/model/model.ckpt-15", Complete, "The computation is otherwise the same. The checkpoint of A restores into B."},
 		{trouble + "renamed_scope/before", trouble + "renamed_scope/after", Fails, "4 tensors seem to be renamed."},
 		{restore + "wrapped/a", restore + "wrapped/b", Partial, "TensorFlow raises no error"},
 		{restore + "other_optimizer/a", restore + "other_optimizer/b", WeightsOnly, "4 tensors of B's optimizer would start afresh."},
 		{corpus + "missing_data_shard/model", corpus + "missing_data_shard/model", Fails, "cannot be read in A"},
-		{corpus + "keras_mlp/model", corpus + "frozen_graph/frozen.pb", NotApplicable, "B has no variables"},
+		{corpus + "keras_mlp/model", corpus + "frozen_graph/frozen.pb", NotApplicable, "The computation has"},
 	}
 	for _, test := range tests {
 		d := compareFixtures(t, test.a, test.b)

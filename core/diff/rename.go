@@ -9,6 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // maxScopes bounds the work on one key, whatever its depth.
@@ -29,12 +30,13 @@ type candidate struct {
 }
 
 // findRenames sets the Partner of each tensor that seems renamed.
-func findRenames(ctx context.Context, tensors []Tensor) error {
+func (d *Diff) findRenames(ctx context.Context) error {
+	tensors, isSettled := d.tensors, d.renameThePaired()
 	r := renamer{scopes: map[string]string{}}
 	kinds := map[string]int{}
 	for i := range tensors {
 		t := &tensors[i]
-		if t.inBoth() || t.isRead || t.source != nil {
+		if t.inBoth() || t.isRead || t.source != nil || isSettled[t.either().weight] || d.isAcrossConversion || t.either().isNumbered() {
 			continue
 		}
 		kind := t.either().String()
@@ -58,6 +60,28 @@ func findRenames(ctx context.Context, tensors []Tensor) error {
 		}
 	}
 	return nil
+}
+
+// renameThePaired joins the keys of weights whose place or name has paired them, and returns the weights that need no guess.
+func (d *Diff) renameThePaired() map[*weights.Weight]bool {
+	isSettled := map[*weights.Weight]bool{}
+	for _, pair := range d.paired {
+		if !pair.inBoth() || !pair.A.HasValues() || !pair.B.HasValues() {
+			continue
+		}
+		isSettled[pair.A.weight], isSettled[pair.B.weight] = true, true
+		if a, b := d.Tensor(pair.A.key), d.Tensor(pair.B.key); a != nil && b != nil && a.B == nil && b.A == nil && a.Partner == nil && b.Partner == nil {
+			a.Partner, b.Partner = b, a
+		}
+	}
+	return isSettled
+}
+
+// isNumbered reports whether the key is only a position in a list, which is no evidence of what it holds.
+func (s *Spec) isNumbered() bool {
+	short := checkpoint.ShortKey(s.key)
+	last, _ := lastNames(short, 1)
+	return strings.Trim(last, "0123456789") == "" && s.HasValues() && (s.name != short || s.weight.Variable != "")
 }
 
 func unpaired(candidates []*candidate) []*candidate {

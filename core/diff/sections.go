@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/internal/behaviour"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // A Severity says how much a difference matters.
@@ -30,7 +32,7 @@ type Line struct {
 	Detail   string
 }
 
-// An Entry is a *Tensor, *Group, *Signature, *Port or *Op.
+// An Entry is a *Tensor, *Group, *Signature, *Port, *Op or *Step.
 type Entry interface {
 	Line() Line
 	severity() Severity
@@ -53,24 +55,55 @@ const Absent = "absent"
 // Sections lists the differences as they are known now, and with everything set also what is the
 // same. It leaves out the sections that have nothing to compare.
 func (d *Diff) Sections(everything bool) []Section {
-	weights, optimizer := d.tensorEntries(everything)
-	var constants []Entry
-	for i := range d.constants {
-		if t := &d.constants[i]; everything || t.differs() {
-			constants = append(constants, t)
+	sections := slices.Concat(d.conversionSections(everything), d.stepSections(), d.copySections())
+	if d.isRekeyed {
+		sections = append(sections, Section{"Weights", "Name", tensorNote(d.paired, anyTensor), listed(d.paired, everything)})
+	}
+	// Where keys say nothing, or nothing that matters, they are there for those who ask.
+	isShown := func(t *Tensor) bool { return everything || !d.isCovered(t) }
+	weights, optimizer := d.tensorEntries(everything, isShown)
+	if note := tensorNote(d.tensors, func(t *Tensor) bool { return !t.isOptimizer() && isShown(t) }); note != "" {
+		title := "Tensors"
+		if d.isRekeyed || d.isAcrossConversion {
+			title = "Tensors by key"
 		}
+		sections = append(sections, Section{title, "Key", note, byWeight(weights)})
 	}
-	var sections []Section
-	if len(d.tensors) > 0 {
-		sections = append(sections, Section{"Tensors", "Key", tensorNote(d.tensors, false), byWeight(weights)})
-	}
-	if note := tensorNote(d.tensors, true); note != "" {
+	if note := tensorNote(d.tensors, func(t *Tensor) bool { return t.isOptimizer() && isShown(t) }); note != "" {
 		sections = append(sections, Section{"Optimizer state", "Key", note + "; needed only to resume training", byWeight(optimizer)})
 	}
-	if len(d.constants) > 0 {
-		sections = append(sections, Section{"Constants", "Node", tensorNote(d.constants, false), byWeight(constants)})
+	isTold := d.isBehaviourCompared() || d.isAcrossConversion
+	if len(d.constants) > 0 && (everything || !isTold) {
+		sections = append(sections, Section{"Constants", "Node", tensorNote(d.constants, anyTensor), listed(d.constants, everything)})
 	}
 	return append(sections, d.GraphSections(everything)...)
+}
+
+func (d *Diff) conversionSections(everything bool) []Section {
+	if !d.isAcrossConversion {
+		return nil
+	}
+	return d.conversion.sections(everything)
+}
+
+// isCovered reports whether another section says all that matters of a key.
+func (d *Diff) isCovered(t *Tensor) bool {
+	isCovered := func(s *Spec) bool {
+		return s == nil || s.weight != nil && (s.weight.Role == weights.Weights || s.weight.Role == weights.SecondCopy) ||
+			!t.isOptimizer() && (d.isBehaviourCompared() || d.a.model.Format != d.b.model.Format)
+	}
+	return d.isAcrossConversion || d.isRekeyed && isCovered(t.A) && isCovered(t.B)
+}
+
+func anyTensor(*Tensor) bool { return true }
+
+func listed(tensors []Tensor, everything bool) (entries []Entry) {
+	for i := range tensors {
+		if t := &tensors[i]; everything || t.differs() {
+			entries = append(entries, t)
+		}
+	}
+	return byWeight(entries)
 }
 
 // GraphSections is those of the Sections that list signatures and ops.
@@ -78,7 +111,8 @@ func (d *Diff) GraphSections(everything bool) (sections []Section) {
 	if len(d.signatures) > 0 {
 		sections = append(sections, d.signatureSection(everything))
 	}
-	if len(d.ops) > 0 {
+	// Op counts say less than the computation does, and nothing where the formats have other ops.
+	if len(d.ops) > 0 && (everything || !d.isBehaviourCompared() && !d.isAcrossConversion && behaviour.FamilyOf(d.a.model) == behaviour.FamilyOf(d.b.model)) {
 		sections = append(sections, d.opSection(everything))
 	}
 	return sections
@@ -89,11 +123,11 @@ func (t *Tensor) differs() bool {
 	return severity != Same && severity != Pending
 }
 
-func tensorNote(tensors []Tensor, ofOptimizer bool) string {
+func tensorNote(tensors []Tensor, counted func(*Tensor) bool) string {
 	counts := map[Severity]int{}
 	for i := range tensors {
 		// A renamed tensor counts once.
-		if t := &tensors[i]; t.isOptimizer() == ofOptimizer && (t.B != nil || t.Partner == nil) {
+		if t := &tensors[i]; counted(t) && (t.B != nil || t.Partner == nil) {
 			counts[t.severity()]++
 		}
 	}
@@ -120,7 +154,7 @@ func agree(count int, one, many string) string {
 	return many
 }
 
-func (d *Diff) tensorEntries(everything bool) (weights, optimizer []Entry) {
+func (d *Diff) tensorEntries(everything bool, isShown func(*Tensor) bool) (weights, optimizer []Entry) {
 	add := func(entry Entry, isOptimizer bool) {
 		if isOptimizer {
 			optimizer = append(optimizer, entry)
@@ -129,10 +163,12 @@ func (d *Diff) tensorEntries(everything bool) (weights, optimizer []Entry) {
 		}
 	}
 	for _, group := range d.groups {
-		add(group, !slices.ContainsFunc(group.Members, func(t *Tensor) bool { return !t.isOptimizer() }))
+		if slices.ContainsFunc(group.Members, isShown) {
+			add(group, !slices.ContainsFunc(group.Members, func(t *Tensor) bool { return !t.isOptimizer() }))
+		}
 	}
 	for i := range d.tensors {
-		if t := &d.tensors[i]; t.Group == nil && (everything || t.differs()) {
+		if t := &d.tensors[i]; t.Group == nil && isShown(t) && (everything || t.differs()) {
 			add(t, t.isOptimizer())
 		}
 	}

@@ -4,6 +4,10 @@ import "github.com/tfloupe/tfloupe/core/tensor"
 
 // A Summary is what "tfloupe diff --json" prints. Every list is sorted, and none is nil.
 type Summary struct {
+	Behaviour *BehaviourSummary `json:"behaviour,omitempty"` // nil unless both have a graph
+	Weights   []WeightChange    `json:"weights"`             // paired by place, or else by name
+	Copies    []Copies          `json:"copies"`
+
 	Restore    RestoreSummary    `json:"restore"`
 	Signatures SignatureSummary  `json:"signatures"`
 	Tensors    TensorSummary     `json:"tensors"`
@@ -49,6 +53,8 @@ type TensorSummary struct {
 	Renamed        []Rename     `json:"renamed"`         // suggestions; Removed and Added still list them
 	RenamedChanged []Change     `json:"renamed_changed"` // those with other values, by their key in B
 	Unreadable     []Unreadable `json:"unreadable"`
+
+	Counterparts []Counterpart `json:"counterparts,omitzero"` // nil unless a side is a converted model
 }
 
 // A Change is a tensor that has other values.
@@ -81,7 +87,11 @@ func (d *Diff) Summary() *Summary {
 		Constants:   summarizeTensors(d.constants),
 		Ops:         map[string][2]int{},
 		LoadWeights: d.loadSummary(),
+		Behaviour:   d.behaviourSummary(),
+		Weights:     d.weightChanges(),
+		Copies:      append([]Copies{}, d.copies...),
 	}
+	s.Tensors.Counterparts = d.conversion.summary()
 	for i := range d.tensors {
 		t := &d.tensors[i]
 		addIf(&s.Restore.Weights, t.effect() > restored && t.B.need == needed, t.Key)
@@ -119,7 +129,7 @@ func summarizeSignatures(signatures []Signature) SignatureSummary {
 }
 
 func summarizeTensors(tensors []Tensor) TensorSummary {
-	s := TensorSummary{[]string{}, []string{}, []string{}, []string{}, []Change{}, []Rename{}, []Change{}, []Unreadable{}}
+	s := TensorSummary{[]string{}, []string{}, []string{}, []string{}, []Change{}, []Rename{}, []Change{}, []Unreadable{}, nil}
 	for i := range tensors {
 		t := &tensors[i]
 		addIf(&s.Removed, t.B == nil, t.Key)
@@ -153,7 +163,7 @@ func (t *Tensor) change(found tensor.Difference) Change {
 func (s *Summary) Differs() bool {
 	sig := &s.Signatures
 	return len(sig.Removed)+len(sig.Added)+len(sig.Changed)+len(sig.Breaking)+len(sig.Moved)+len(s.Ops) > 0 ||
-		s.Tensors.differs() || s.Constants.differs()
+		s.Tensors.differs() || s.Constants.differs() || s.Behaviour != nil && s.Behaviour.Same != nil && !*s.Behaviour.Same
 }
 
 func (s *TensorSummary) differs() bool {

@@ -20,7 +20,7 @@ func (t *Tensor) severity() Severity {
 		return Info
 	case t.effect() > restored, values.Problem != nil, values.NonFinite > 0, t.B == nil && !t.isRead && t.restore != nil:
 		return Warning
-	case !t.inBoth(), !t.A.isLike(t.B), values.Count > 0:
+	case !t.inBoth(), !t.A.isLike(t.B), t.isRescaled(), values.Count > 0:
 		return Info
 	case isCompared && !values.IsDone:
 		return Pending
@@ -31,7 +31,7 @@ func (t *Tensor) severity() Severity {
 // Line words the tensor's change.
 func (t *Tensor) Line() Line {
 	line := Line{Severity: t.severity(), Name: t.name, A: specText(t.A), B: specText(t.B)}
-	if t.name != t.short {
+	if t.name != t.short && t.short != "" {
 		line.Name += " (" + t.short + ")"
 	}
 	values, isCompared := t.Values()
@@ -48,6 +48,8 @@ func (t *Tensor) Line() Line {
 		line.Change, line.Detail = "Reshaped", shapeChange(t.A.Shape, t.B.Shape)
 	case t.isRetyped():
 		line.Change, line.Detail = "Retyped", "From "+t.A.DType.String()+" to "+t.B.DType.String()
+	case t.isRescaled():
+		line.Change, line.Detail = "Rescaled", "Its integers stand for other numbers"
 	case values.Problem != nil:
 		line.Change, line.Detail = "Unreadable", brief(values.Problem)
 	case t.effect() == damaged:

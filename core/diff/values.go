@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/parallel"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // Stage is what Run calls its progress.
@@ -21,7 +22,8 @@ const batchSize = 1 << 20
 
 // A comparison hands the values out to workers in the order of A's files, and keeps what they find.
 type comparison struct {
-	turn chan struct{} // held by the one Run that is at work
+	turn      chan struct{} // held by the one Run that is at work
+	tolerance float64
 
 	mutex       sync.Mutex
 	queue       []*pairing
@@ -58,28 +60,36 @@ type span struct {
 	failure      error
 }
 
-func planComparison(lists ...[]Tensor) *comparison {
-	c := &comparison{turn: make(chan struct{}, 1)}
-	for _, tensors := range lists {
-		for i := range tensors {
-			t := &tensors[i]
-			a, b := t.Pair()
-			if t.A == nil || b == nil || !a.isLike(b) || !a.HasValues() || !b.HasValues() {
-				continue
-			}
-			t.values = c.add(a, b)
-			if t.Partner != nil {
-				t.Partner.values = t.values
-			}
+func (d *Diff) planComparison() {
+	c := &comparison{turn: make(chan struct{}, 1), tolerance: d.tolerance}
+	planned := map[[2]*weights.Weight]*pairing{}
+	plan := func(t *Tensor) {
+		a, b := t.Pair()
+		if t.A == nil || b == nil || !a.isLike(b) || !a.HasValues() || !b.HasValues() {
+			return
 		}
+		both := [2]*weights.Weight{a.weight, b.weight}
+		if planned[both] == nil {
+			planned[both] = c.add(a, b)
+		}
+		if t.values = planned[both]; t.Partner != nil {
+			t.Partner.values = t.values
+		}
+	}
+	for _, tensors := range [][]Tensor{d.tensors, d.constants, d.paired} {
+		for i := range tensors {
+			plan(&tensors[i])
+		}
+	}
+	for _, p := range d.placed {
+		plan(p.Tensor)
 	}
 	slices.SortStableFunc(c.queue, func(p, q *pairing) int {
 		shardP, offsetP := p.a.place()
 		shardQ, offsetQ := q.a.place()
 		return cmp.Or(strings.Compare(shardP, shardQ), cmp.Compare(offsetP, offsetQ))
 	})
-	c.unfinished = len(c.queue)
-	return c
+	c.unfinished, d.values = len(c.queue), c
 }
 
 func (c *comparison) add(a, b *Spec) *pairing {
@@ -144,13 +154,21 @@ func (c *comparison) record(batch []span, interruption error) (size int64) {
 		s.Add(s.found, s.offset/int64(max(1, s.a.DType.Size())))
 		s.Problem = cmp.Or(s.Problem, s.failure)
 		if s.left -= s.size; s.left == 0 {
-			s.IsDone, s.opened = true, nil
+			if s.IsDone, s.opened = true, nil; c.tolerates(s.pairing) {
+				s.Difference = tensor.Difference{}
+			}
 			c.unfinished--
 		}
 		size += s.size
 	}
 	c.done += size
 	return size
+}
+
+// tolerates leaves out the constants that are settings, such as an epsilon.
+func (c *comparison) tolerates(p *pairing) bool {
+	isWeight := p.b.DType.Class() == tensor.ClassFloat && (p.a.weight.Role != weights.Graph || p.b.weight.Role != weights.Graph)
+	return c.tolerance > 0 && isWeight && p.NonFinite == 0 && p.MaxAbs <= c.tolerance
 }
 
 // Run compares the values that are left, on every core, and reports its progress in bytes of one
@@ -171,7 +189,7 @@ func (d *Diff) Run(ctx context.Context) error {
 	if parallel.OnEachCore(func() error { return c.work(meter) }) != nil {
 		return ctx.Err()
 	}
-	return d.restore.checksums.Run(ctx)
+	return cmp.Or(d.conversion.run(ctx), d.restore.checksums.Run(ctx))
 }
 
 func (c *comparison) work(meter *progress.Meter) error {
@@ -192,7 +210,7 @@ func (d *Diff) Progress() (done, total int64, finished bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	_, _, isVerified := d.restore.checksums.Progress()
-	return c.done, c.total, c.unfinished == 0 && isVerified
+	return c.done, c.total, c.unfinished == 0 && isVerified && d.conversion.isDone()
 }
 
 // Values returns what Run has found in the tensor's Pair. It is not ok if there is nothing to

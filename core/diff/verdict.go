@@ -56,8 +56,8 @@ func (n *tally) add(t *Tensor) {
 	}
 }
 
-// Verdict sums up what is known now.
-func (d *Diff) Verdict() Verdict {
+// verdictOfTensors is the whole answer where there is no computation to compare.
+func (d *Diff) verdictOfTensors() Verdict {
 	n := d.tally()
 	_, _, finished := d.Progress()
 	graphsDiffer := slices.ContainsFunc(d.ops, func(op Op) bool { return op.A != op.B }) || len(d.signatureSection(false).Entries) > 0
@@ -93,7 +93,7 @@ func (d *Diff) verdictOfSame(n tally) Verdict {
 	addIf(&same, n.compared > 0, "values")
 	addIf(&same, len(d.signatures) > 0, "signatures")
 	addIf(&same, len(d.ops) > 0, "op counts")
-	v := Verdict{Same, "No difference was found", "The " + list(same) + " are the same."}
+	v := Verdict{Same, noDifference, "The " + list(same) + " are the same."}
 	switch {
 	case len(same) == 0:
 		v.Detail = "A and B have nothing that can be compared."

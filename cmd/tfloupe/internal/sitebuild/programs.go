@@ -12,7 +12,7 @@ import (
 // coldPackages are compiled without inlining, which would make them much larger and little faster.
 var coldPackages = []string{
 	"./app", "./app/internal/browser", "./app/internal/dom", "./app/internal/query", "./app/internal/view/...", "./wasm/...",
-	"./core/call/...", "./core/check/...", "./core/diff/...", "./core/freeze/...", "./core/internal/format/...", "./core/internal/formats/...", "./core/internal/graphbuild/...", "./core/internal/find", "./core/internal/hdf5", "./core/internal/kerasconfig", "./core/internal/kerasgraph", "./core/internal/sniff",
+	"./core/call/...", "./core/check/...", "./core/diff/...", "./core/internal/behaviour", "./core/freeze/...", "./core/internal/format/...", "./core/internal/formats/...", "./core/internal/graphbuild/...", "./core/internal/find", "./core/internal/hdf5", "./core/internal/kerasconfig", "./core/internal/kerasgraph", "./core/internal/sniff",
 	"archive/...", "time",
 }
 

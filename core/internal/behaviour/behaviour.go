@@ -1,0 +1,189 @@
+// Package behaviour tells whether two models compute the same, and if not, where they part.
+//
+// Each signature is flattened into a program of terms. The terms of A and B are paired by their place, with
+// hashes and names as hints only. Every pair is then compared in full, so a poor hint can never hide a change.
+package behaviour
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/internal/format"
+	"github.com/tfloupe/tfloupe/core/internal/link"
+	"github.com/tfloupe/tfloupe/core/weights"
+)
+
+// A Result is all that the graphs, constants and tables tell. The caller compares the values of the Pairs.
+type Result struct {
+	Signatures []string // that were compared
+	Changes    []Change // from the inputs to the outputs
+	Training   []Change // of settings that inference does not use
+	Pairs      []Pair
+	Assets     [][2]string
+	Doubts     []string // a sentence on each thing that could not be compared
+}
+
+// A Kind is what happened to an op.
+type Kind string
+
+// The kinds of Change.
+const (
+	Added     Kind = "added"
+	Removed   Kind = "removed"
+	Replaced  Kind = "replaced"
+	Attribute Kind = "attribute"
+	Constant  Kind = "constant"
+	Inputs    Kind = "inputs"
+	Table     Kind = "table"
+)
+
+// A Site is where something lies in the computation.
+type Site struct {
+	Signature string
+	Scope     string
+	Layer     string       // the Scope without what all ops share
+	Nodes     []link.Place // in B. For what is removed, the op that took its result
+}
+
+// A Change is one cause of other results.
+type Change struct {
+	Site
+	Kind    Kind
+	Subject string // "epsilon", "the table"; "" for ops that came or went
+	A, B    string // in short; "" for the side that lacks it
+	Detail  string // what it was and what it is
+	Rows    []Row  // the elements or entries that differ, or the first of them
+	More    int    // how many Rows are left out
+}
+
+// A Row is one element of a constant, or one entry of a table. A side that lacks it is "".
+type Row struct{ Label, A, B string }
+
+// A Pair is the stored tensors that lie in one place. A side that has none there is nil.
+type Pair struct {
+	Site
+	A, B     *Stored
+	IsWeight bool
+}
+
+// Compare fails only if ctx ends. The result is nil unless both models have a graph.
+func Compare(ctx context.Context, a, b *core.Model) (*Result, error) {
+	if a.Main() == nil || b.Main() == nil {
+		return nil, nil
+	}
+	r := &report{Result: &Result{}, seen: map[any]bool{}, isPaired: map[*Stored]bool{}}
+	if FamilyOf(a) != FamilyOf(b) {
+		r.doubt("A is a " + a.About.Title + " and B is a " + b.About.Title + ", whose graphs are made of different ops.")
+		return r.Result, nil
+	}
+	var err error
+	for side, opened := range [2]*core.Model{a, b} {
+		if r.models[side], err = newModel(ctx, opened, side); err != nil {
+			return nil, err
+		}
+		if meta := opened.Main(); len(meta.Problems)+len(meta.Graph.Problems) > 0 {
+			r.doubt("A part of the graph of " + letters[side] + " cannot be read.")
+		}
+	}
+	calls, err := pairCalls(ctx, r.models)
+	if len(calls) == 0 {
+		r.doubt("A and B have no signature in common.")
+	}
+	for i := 0; i < len(calls) && err == nil; i++ {
+		err = r.compareCalls(ctx, calls[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.finish()
+	return r.Result, ctx.Err()
+}
+
+var letters = [2]string{"A", "B"}
+
+// A Family is the formats whose graphs can be compared with each other.
+type Family string
+
+// The families that rules are about.
+const (
+	TensorFlow Family = "tensorflow"
+	Layers     Family = "layers"
+	Lite       Family = "tflite"
+	WebGraph   Family = "tfjs_graph"
+)
+
+// FamilyOf goes by a model's format.
+func FamilyOf(model *core.Model) Family {
+	switch id := format.Of(model).ID; {
+	case model.Format.IsTensorFlow():
+		return TensorFlow
+	case id != string(Lite) && model.Main() != nil && model.Main().Graph.IsBuilt:
+		return Layers
+	default:
+		return Family(id)
+	}
+}
+
+// A report gathers what all signatures show, each thing once.
+type report struct {
+	*Result
+	models   [2]*model
+	seen     map[any]bool
+	isPaired map[*Stored]bool
+	lone     []Pair // weights with nothing in their place, unless another place pairs them
+}
+
+func (r *report) isNew(key any) bool {
+	isNew := !r.seen[key]
+	r.seen[key] = true
+	return isNew
+}
+
+func (r *report) doubt(sentence string) {
+	if r.isNew(sentence) {
+		r.Doubts = append(r.Doubts, sentence)
+	}
+}
+
+func (r *report) add(list *[]Change, c Change) {
+	if r.isNew([3]string{c.Scope, string(c.Kind), c.Detail}) {
+		*list = append(*list, c)
+	}
+}
+
+func (r *report) compareCalls(ctx context.Context, calls [2]call) error {
+	var programs [2]*program
+	for side, m := range r.models {
+		var err error
+		if programs[side], err = m.flatten(ctx, calls[side]); err != nil {
+			return err
+		}
+	}
+	a, b := programs[0], programs[1]
+	if a.hasSwitches != b.hasSwitches && a.hasBlocks != b.hasBlocks {
+		r.doubt("One side has its loops and branches as functions, and the other as Switch and Merge nodes. Freeze with lower_control_flow=False to compare them.")
+		return nil
+	}
+	r.Signatures = append(r.Signatures, calls[1].key)
+	outputs := pairOutputs(calls, programs)
+	m := newMatcher(a, b)
+	if err := m.run(ctx, outputs); err != nil {
+		return err
+	}
+	return (&judge{report: r, matcher: m, signature: calls[1].key}).run(ctx, outputs)
+}
+
+func (r *report) finish() {
+	for _, pair := range r.lone {
+		if !r.isPaired[pair.A] && !r.isPaired[pair.B] && r.isNew([2]*Stored{pair.A, pair.B}) {
+			r.Pairs = append(r.Pairs, pair)
+		}
+	}
+	for side, m := range r.models {
+		isLoose := func(w weights.Weight) bool { return w.Role == weights.Weights && w.Node == nil }
+		if at := slices.IndexFunc(m.list.Keyed(), isLoose); m.family == Layers && at >= 0 {
+			r.doubt("The config of " + letters[side] + " does not say which layer uses " + m.list.All[at].Name + ".")
+		}
+	}
+}

@@ -45,6 +45,15 @@ func computeSized(c call, output int, shape tensor.Shape, operand func(int) []in
 			}
 			return total
 		}
+	case "UnsortedSegmentProd": // with which TFLite joins the axes of an einsum
+		values, segments, products := operand(0), operand(1), slices.Repeat([]int64{1}, int(count))
+		if len(shape) != 1 || len(values) != len(segments) || slices.ContainsFunc(segments, func(at int64) bool { return at < 0 || at >= count }) {
+			return nil
+		}
+		for i, at := range segments {
+			products[at] = product(products[at], values[i])
+		}
+		return sizeValues(products...)
 	case "Select", "SelectV2":
 		return chooseValues(operand(0), operand(1), operand(2), int(count), len(shape) <= 1)
 	case "Split":

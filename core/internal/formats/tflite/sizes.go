@@ -42,6 +42,7 @@ var shapedLike = map[string]string{
 	"CONV_3D_TRANSPOSE": "Conv3DBackpropInputV2", "GELU": "Relu", "HARD_SWISH": "Relu", "PRELU": "Relu", "RELU_0_TO_1": "Relu",
 	"RELU_N1_TO_1": "Relu", "L2_NORMALIZATION": "Relu", "QUANTIZE": "Relu", "DYNAMIC_UPDATE_SLICE": "Relu", "MATRIX_SET_DIAG": "Relu",
 	"BITWISE_XOR": "BitwiseXor", "RIGHT_SHIFT": "RightShift", "RFFT2D": "RFFT2D",
+	"UNSORTED_SEGMENT_MIN": "UnsortedSegmentMin", "UNSORTED_SEGMENT_PROD": "UnsortedSegmentProd",
 }
 
 func (z *sizer) rules(op string) infer.Rules {

@@ -84,7 +84,7 @@ func TestFirstDownloadIsWithinBudget(t *testing.T) {
 	site := os.DirFS(harness.Site(t))
 	var packed bytes.Buffer
 	err := fs.WalkDir(site, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path.Base(name) == "text.wasm" || strings.Contains(name, "/example/") {
+		if err != nil || entry.IsDir() || path.Base(name) == "text.wasm" || path.Base(name) == "explanations.txt" || strings.Contains(name, "/example/") {
 			return err
 		}
 		content, err := fs.ReadFile(site, name)

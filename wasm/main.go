@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/app"
 	"github.com/tfloupe/tfloupe/core"
+	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/wasm/internal/webfs"
 )
 
@@ -22,6 +23,7 @@ func main() {
 }
 
 func mount(sources js.Value) (fs.FS, core.Opener) {
+	ops.LoadExplanationsWith(fetchExplanations) // not before there is a model, so that starting never waits for them
 	return webfs.New(sources), core.Opener{
 		Loose:       true,
 		ConvertText: convertText,

@@ -126,7 +126,7 @@ func TestProducers(t *testing.T) {
 }
 
 func TestExplanationsNameRealOps(t *testing.T) {
-	if len(explanations()) < 100 {
+	if len(explanations()) < 150 {
 		t.Errorf("only %d ops are explained", len(explanations()))
 	}
 	for op, sentence := range explanations() {

@@ -46,13 +46,13 @@ type PortRow struct {
 
 // Details describes a node or a function.
 type Details struct {
-	Op, Explanation, Device string
-	IsFunction, IsUnknown   bool // the op
-	Inputs, Outputs         Some[PortRow]
-	Attrs                   Some[AttrRow]
-	Damage                  string
-	Nodes                   int            // of a function
-	Callers                 Some[Neighbor] // of a function
+	Op, Device            string
+	IsFunction, IsUnknown bool // the op
+	Inputs, Outputs       Some[PortRow]
+	Attrs                 Some[AttrRow]
+	Damage                string
+	Nodes                 int            // of a function
+	Callers               Some[Neighbor] // of a function
 }
 
 // NodeDetails describes the node that a Ref names.
@@ -67,7 +67,7 @@ var NodeDetails = Define("node details", func(ctx context.Context, s *Scope, ref
 	}
 	g, node := s.Meta.Graph, &body.Nodes[position]
 	details := Details{
-		Op: node.Op, Explanation: g.Dialect.Explain(node.Op), Device: node.Device, Inputs: d.inputs(node), Outputs: d.outputs(position),
+		Op: node.Op, Device: node.Device, Inputs: d.inputs(node), Outputs: d.outputs(position),
 		IsFunction: g.FunctionNamed(node.Op) != nil, IsUnknown: g.FunctionNamed(node.Op) == nil && !g.Dialect.Knows(node.Op),
 	}
 	attrs, err := g.AttrsOf(node)
@@ -89,6 +89,15 @@ var NodeDetails = Define("node details", func(ctx context.Context, s *Scope, ref
 		}
 	}
 	return details, nil
+})
+
+// Explanations says in a sentence what each op does, or gives "". The first answer waits for the texts to load.
+var Explanations = Define("explanations", func(_ context.Context, s *Scope, names []string) (map[string]string, error) {
+	sentences := map[string]string{}
+	for _, op := range names {
+		sentences[op] = s.Meta.Graph.Dialect.Explain(op)
+	}
+	return sentences, nil
 })
 
 // FunctionDetails describes the function that a Ref names.

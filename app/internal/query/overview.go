@@ -89,8 +89,7 @@ func (s *Scope) examplesOf(ctx context.Context, signature *savedmodel.Signature)
 // An OpUse counts the nodes of one op.
 type OpUse struct {
 	graph.OpCount
-	Category    ops.Category
-	Explanation string
+	Category ops.Category
 }
 
 // TopOps is the commonest ops, and how many there are in all.
@@ -110,7 +109,7 @@ var CommonOps = Define("common ops", func(ctx context.Context, s *Scope, key str
 	}
 	top.Types = len(counts)
 	for _, count := range counts[:min(len(counts), maxOps)] {
-		top.Ops = append(top.Ops, OpUse{count, s.Meta.Graph.Dialect.Category(count.Op), s.Meta.Graph.Dialect.Explain(count.Op)})
+		top.Ops = append(top.Ops, OpUse{count, s.Meta.Graph.Dialect.Category(count.Op)})
 	}
 	return top, err
 })

@@ -11,6 +11,7 @@ type Meaning struct {
 	Category    ops.Category
 	Role        graph.Role
 	Explanation string // one sentence
+	Like        string // in its place, the TensorFlow op whose sentence holds
 }
 
 // The ops of the nodes that the builder adds itself. Their brackets keep them apart from any op of a file.
@@ -22,10 +23,10 @@ const (
 )
 
 var ownOps = map[string]Meaning{
-	inputOp:    {ops.Input, graph.Input, "A tensor that the caller supplies."},
-	weightOp:   {ops.Other, graph.Variable, "A tensor that the file stores."},
-	constantOp: {ops.Other, graph.Holds, "A few numbers that the file stores, such as a shape or an axis."},
-	callOp:     {ops.Control, graph.Calls, "Runs the part of the model that a signature stands for."},
+	inputOp:    {Category: ops.Input, Role: graph.Input, Explanation: "A tensor that the caller supplies."},
+	weightOp:   {Role: graph.Variable, Explanation: "A tensor that the file stores."},
+	constantOp: {Role: graph.Holds, Explanation: "A few numbers that the file stores, such as a shape or an axis."},
+	callOp:     {Category: ops.Control, Role: graph.Calls, Explanation: "Runs the part of the model that a signature stands for."},
 }
 
 type dialect struct {
@@ -59,6 +60,9 @@ func (d *dialect) Category(op string) ops.Category {
 
 func (d *dialect) Explain(op string) string {
 	meaning, _ := d.meaning(op)
+	if meaning.Like != "" {
+		return graph.TensorFlow.Explain(meaning.Like)
+	}
 	return meaning.Explanation
 }
 

@@ -31,9 +31,10 @@ func nodeHeading(p *view.Page, ref query.Ref) view.Heading {
 	if node.IsFunction {
 		to = p.To(query.FunctionRef(node.Op))
 	}
+	explanation := view.Ask(p, query.Explanations, []string{node.Op}).Value[node.Op]
 	heading.Under = g.Group{
 		h.Div(h.A(to.Href(), view.Mono(node.Op)), g.If(node.IsUnknown, g.Group{g.Text(" "), view.Tag("custom op")})),
-		g.If(node.Explanation != "", h.P(h.Class("muted"), g.Text(node.Explanation))),
+		g.If(explanation != "", h.P(h.Class("muted"), g.Text(explanation))),
 	}
 	return heading
 }

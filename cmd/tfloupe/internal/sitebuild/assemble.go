@@ -42,6 +42,7 @@ func assemble() (site, error) {
 		s.join(own+"worker.js", "public/worker.js"),
 		s.join(own+"style.css", "public/css/*.css"),
 		s.copyFile(own+"wasm_exec.js", filepath.Join(strings.TrimSpace(string(goRoot)), "lib/wasm/wasm_exec.js")),
+		s.copyFile(own+"explanations.txt", "core/ops/explanations.txt"),
 		s.addExample(),
 		s.addPrograms(),
 	)

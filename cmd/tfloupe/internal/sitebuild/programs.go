@@ -17,7 +17,7 @@ var coldPackages = []string{
 }
 
 func (s site) addPrograms() error {
-	var flags []string
+	flags := []string{"-tags=page"} // leaves out the texts that load on first use
 	for _, pattern := range coldPackages {
 		flags = append(flags, "-gcflags="+pattern+"=-l")
 	}

@@ -95,7 +95,6 @@ type description struct {
 	graphbuild.Meaning
 	isStock bool
 	inputs  []string
-	like    string // the TensorFlow op that does the same, or ""
 	isFlex  bool
 }
 
@@ -106,7 +105,7 @@ func describe(code opCode) description {
 	case isFlex:
 		known = builtin{like: flexOp}
 	case code.isCustom:
-		return description{}
+		return describeCustom(code.op)
 	case isListed:
 	case isHLO:
 		known.explanation = "The StableHLO op " + strings.ToLower(hlo) + "."
@@ -115,11 +114,11 @@ func describe(code opCode) description {
 			known.like += word[:1] + strings.ToLower(word[1:])
 		}
 	}
-	found := description{graphbuild.Meaning{Category: known.category, Role: roles[code.op], Explanation: known.explanation}, true, strings.Fields(known.inputs), known.like, isFlex}
+	found := description{graphbuild.Meaning{Category: known.category, Role: roles[code.op], Explanation: known.explanation, Like: known.like}, true, strings.Fields(known.inputs), isFlex}
 	if known.like == "" {
 		return found
 	}
-	found.Category, found.Explanation = graph.TensorFlow.Category(known.like), graph.TensorFlow.Explain(known.like)
+	found.Category = graph.TensorFlow.Category(known.like)
 	def := graph.TensorFlow.Def(known.like)
 	if found.isStock = def != nil; found.isStock && known.inputs == "" {
 		for _, input := range def.Inputs {
@@ -130,6 +129,33 @@ func describe(code opCode) description {
 		}
 	}
 	return found
+}
+
+// customOps are those that runtimes, delegates and libraries of the TensorFlow family bring.
+var customOps = map[string]string{
+	"edgetpu-custom-op":                   "Runs a part of the model that was compiled for the Edge TPU.",
+	"ethos-u":                             "Runs a part of the model that was compiled for an Arm Ethos-U.",
+	"TFLite_Detection_PostProcess":        "Decodes boxes from their anchors, and keeps the best of those that overlap.",
+	"Convolution2DTransposeBias":          "Enlarges an image with a transposed convolution, and adds a bias.",
+	"MaxPoolingWithArgmax2D":              "Takes the largest value of each window, and its position.",
+	"MaxUnpooling2D":                      "Puts pooled values back at their positions.",
+	"SignalWindow":                        "Multiplies a frame of audio by a window.",
+	"SignalFftAutoScale":                  "Shifts a frame of integers so that it uses their whole range.",
+	"SignalRfft":                          "Takes the Fourier transform of a frame of audio.",
+	"SignalEnergy":                        "Computes the energy at each frequency.",
+	"SignalFilterBank":                    "Sums the energies into bands of frequencies.",
+	"SignalFilterBankSquareRoot":          "Takes the square root of each band.",
+	"SignalFilterBankSpectralSubtraction": "Subtracts an estimate of the noise from each band.",
+	"SignalFilterBankLog":                 "Takes the logarithm of each band.",
+	"SignalPCAN":                          "Scales each band by a gain that follows its noise.",
+}
+
+// describeCustom takes an op with the name of one of TensorFlow's to be that, as the converter does.
+func describeCustom(op string) (d description) {
+	if d.Explanation = customOps[op]; graph.TensorFlow.Knows(op) {
+		d.Like = op
+	}
+	return d
 }
 
 func (d description) input(position int) string {

@@ -48,7 +48,7 @@ var shapedLike = map[string]string{
 func (z *sizer) rules(op string) infer.Rules {
 	switch d := z.descriptions[op]; {
 	case d.isFlex:
-		return infer.TensorFlowRules(d.like)
+		return infer.TensorFlowRules(d.Like)
 	case !d.isStock || d.Role == graph.Loop || d.Role == graph.Branch || d.Role == graph.Reads:
 		return infer.Rules{}
 	}
@@ -67,7 +67,7 @@ func (z *sizer) rules(op string) infer.Rules {
 	if like, differs := shapedLike[op]; differs {
 		return infer.Rules{Like: like, Adapt: z.adapt}
 	}
-	return infer.Rules{Like: z.descriptions[op].like, Adapt: z.adapt}
+	return infer.Rules{Like: z.descriptions[op].Like, Adapt: z.adapt}
 }
 
 func (z *sizer) adapt(s *infer.Site) {

@@ -1,0 +1,8 @@
+//go:build !page
+
+package ops
+
+import _ "embed"
+
+//go:embed explanations.txt
+var explanationsText string

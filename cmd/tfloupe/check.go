@@ -14,8 +14,10 @@ func init() {
 
 type checkCommand struct {
 	pathArgument
-	Target *string `placeholder:"X.Y" help:"Also judge the model by this TensorFlow release, from 1.14 on, or by another target: tflite, or for a Keras file keras2 or keras3."`
-	JSON   bool    `help:"Print every finding as JSON."`
+	Target *string  `placeholder:"X.Y" help:"Also judge the model by this TensorFlow release, from 1.14 on, or by another target: tflite, or for a Keras file keras2 or keras3."`
+	FailOn []string `placeholder:"warning|CODE" help:"Exit with status 1 for warnings too, or for findings with these codes."`
+	Ignore []string `placeholder:"CODE[:SUBJECT]" help:"List these findings, but let them pass."`
+	formatFlags
 }
 
 // The text is for reading, so it shows only the first few of a kind.
@@ -25,6 +27,10 @@ const (
 )
 
 func (k *checkCommand) Run(c *console) (err error) {
+	gate, err := parseGate(k.FailOn, k.Ignore)
+	if err != nil {
+		return err
+	}
 	model, err := c.openQuietly(k.Path)
 	if err != nil {
 		return err
@@ -39,18 +45,26 @@ func (k *checkCommand) Run(c *console) (err error) {
 	if err != nil {
 		return err
 	}
-	if k.JSON {
-		err = c.printJSON(report)
-	} else {
-		printHealth(c, report.Brief())
+	judged := gate.judge(report)
+	for _, unused := range judged.unused {
+		c.note("--ignore " + unused + " matches no finding.")
 	}
-	if err == nil && report.Count(check.Error) > 0 {
+	switch {
+	case k.isJSON():
+		err = c.printJSON(judged)
+	case k.isMarkdown():
+		printHealthMarkdown(c, model.Name, judged)
+	default:
+		printHealth(c, judged)
+	}
+	if err == nil && judged.failing > 0 {
 		return errFound
 	}
 	return err
 }
 
-func printHealth(c *console, report *check.Report) {
+func printHealth(c *console, judged *judgedReport) {
+	report := judged.Brief()
 	c.printf("%s\n%s\n", c.paint(bold, report.Verdict.Headline+"."), plain.Text(report.Verdict.Detail))
 	if report.Verdict.Releases != "" {
 		c.printf("%s\n", report.Verdict.Releases)
@@ -65,7 +79,7 @@ func printHealth(c *console, report *check.Report) {
 			shown = min(alike, shownPerList)
 		}
 		for _, finding := range rest[:shown] {
-			printFinding(c, finding)
+			printFinding(c, finding, judged.gate.mark(&finding))
 		}
 		if shown < alike {
 			c.printf("\n… and %s more with the code %s; --json lists them all.\n", plain.Number(alike-shown), rest[0].Code)
@@ -79,15 +93,18 @@ func printHealth(c *console, report *check.Report) {
 	for _, looked := range report.Checks {
 		c.printf("  %s  %s %s\n", outcomes[looked.State], looked.Name, c.paint(faint, "("+looked.Extent+")"))
 	}
+	if judged.Gate != nil {
+		c.printf("\n%s\n", c.paint(bold, judged.Gate.Message))
+	}
 }
 
-func printFinding(c *console, finding check.Finding) {
+func printFinding(c *console, finding check.Finding, mark string) {
 	colour := map[check.Severity]style{check.Error: red, check.Warning: yellow, check.Info: cyan}[finding.Severity]
 	heading := c.paint(colour, string(finding.Severity)+" "+string(finding.Code))
 	if finding.Subject != "" {
 		heading += ": " + c.paint(bold, finding.Title())
 	}
-	c.printf("\n%s\n  %s\n", heading, plain.Text(finding.Message))
+	c.printf("\n%s%s\n  %s\n", heading, mark, plain.Text(finding.Message))
 	if finding.IsSecondCopy {
 		return
 	}
@@ -103,5 +120,39 @@ func printFinding(c *console, finding check.Finding) {
 	}
 	if len(finding.Places) > len(places) {
 		c.printf("  %s\n", c.paint(faint, "and "+plain.Number(finding.Count-len(places))+" more"))
+	}
+}
+
+// printHealthMarkdown lists first what fails the run.
+func printHealthMarkdown(c *console, name string, judged *judgedReport) {
+	report := judged.Brief()
+	c.printf("### Check of %s\n\n**%s.** %s\n", markdownCode(name), markdownText(report.Verdict.Headline), markdownText(report.Verdict.Detail))
+	if report.Verdict.Releases != "" {
+		c.printf("\n%s\n", markdownText(report.Verdict.Releases))
+	}
+	if judged.Gate != nil {
+		c.printf("\n**%s**\n", markdownText(judged.Gate.Message))
+	}
+	var failing, others [][]string
+	for _, finding := range report.Findings {
+		list := &others
+		if judged.gate.fails(&finding) {
+			list = &failing
+		}
+		if len(*list) < markdownRows {
+			severity := string(finding.Severity) + judged.gate.mark(&finding)
+			*list = append(*list, []string{severity, markdownCode(string(finding.Code)), markdownCode(finding.Title()), markdownText(finding.Message)})
+		}
+	}
+	if rows := append(failing, others...); len(rows) > 0 {
+		printMarkdownTable(c, []string{"Severity", "Code", "Subject", "Finding"}, rows[:min(len(rows), markdownRows)])
+	}
+	if more := len(report.Findings) - markdownRows; more > 0 {
+		c.printf("\n… and %s; `--json` lists them all.\n", plain.Count(more, "more finding"))
+	}
+	for _, looked := range report.Checks {
+		if looked.State == check.Partial {
+			c.printf("\nChecked only in part: %s (%s).\n", markdownText(looked.Name), markdownText(looked.Extent))
+		}
 	}
 }

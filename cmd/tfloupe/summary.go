@@ -131,7 +131,7 @@ func parseCount(text string) (int64, bool) {
 func (l *limit) judge(totals *summary.Totals) {
 	count, noun, missing := totals.Parameters, "parameter", ""
 	if open := len(totals.UncountedWeights); open > 0 {
-		missing = "the size of " + plain.Count(open, "weight") + " is not known"
+		missing = "the weights of " + plain.Count(open, "node") + " have no known size"
 	}
 	if l.Of == "macs" {
 		if count, noun, missing = totals.MACs, "multiply-add", ""; len(totals.Uncounted) > 0 {

@@ -35,6 +35,9 @@ type visit struct {
 	rename  func(name string) string
 }
 
+// perBody is what opening one costs, in nodes.
+const perBody = 32
+
 type counter struct {
 	*weigher
 	ctx    context.Context
@@ -123,7 +126,7 @@ func (c *counter) countBodies(s *step, v visit) error {
 			inner.unknown = cmp.Or(inner.unknown, "it is not known how often the "+node.Op+" around it runs it")
 		}
 		first := len(c.steps)
-		c.opened += len(opened.Nodes) + len(function.Nodes) + 1
+		c.opened += len(opened.Nodes) + len(function.Nodes) + perBody
 		if err := c.count(opened, inner); err != nil {
 			return err
 		}

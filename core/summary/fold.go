@@ -39,7 +39,8 @@ func Fold(rows []Row, depth int) (folded []Row) {
 		}
 		if open[scopes[i]].Join(row); !isInside || last == i {
 			joined := open[scopes[i]].Row
-			joined.Scope, folded = scopes[i], append(folded, joined)
+			joined.Scope = scopes[i]
+			folded = append(folded, joined)
 			delete(open, scopes[i])
 		}
 	}

@@ -30,7 +30,7 @@ func quoted(keys []string) string {
 // choose finds the computation that the options ask for, and the key of its signature.
 func choose(ctx context.Context, model *core.Model, options Options) (_ *flow.Graph, key string, err error) {
 	if model.Main() == nil {
-		return nil, "", fmt.Errorf("%s (%s) has no graph, so it has no layers to count; \"tfloupe keys\" lists its tensors", model.Name, model.About.Title)
+		return nil, "", fmt.Errorf("%s (%s) has no graph, so it has no layers to count. %s", model.Name, model.About.Title, model.About.NoGraph)
 	}
 	meta, err := model.Tagged(options.Tags)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/infer"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
@@ -37,7 +38,12 @@ func (w *weigher) weigh(s *step) {
 	for _, chip := range node.Chips {
 		w.take(s, chip)
 	}
-	if role := node.Origin.Body.Graph().Role(node.Op); role == graph.Holds || role == graph.Variable { // it is an output itself
+	g := node.Origin.Body.Graph()
+	// A custom op may have weights compiled into it. Those of a custom layer are seen, if the file has any at all.
+	if w.stored != nil && !g.Dialect.Knows(node.Op) && (w.stored.Parameters == 0 || !infer.RulesOf(g, node.Op).IsLayer) {
+		w.unsizedWeights = append(w.unsizedWeights, s.name)
+	}
+	if role := g.Role(node.Op); role == graph.Holds || role == graph.Variable { // it is an output itself
 		w.take(s, flow.Chip{Name: node.Name, Origin: node.Origin, IsVariable: role == graph.Variable})
 	}
 }

@@ -62,7 +62,7 @@ type Totals struct {
 	Cost
 	MACsByOp  map[string]int64 `json:"macs_by_op"`
 	Uncounted []Uncounted      `json:"uncounted"`
-	// UncountedWeights names the weights whose size is not known, and the layers that may have weights that the file lacks.
+	// UncountedWeights names the weights whose size is not known, and the custom ops and layers that may hold some unseen.
 	UncountedWeights []string `json:"uncounted_weights"`
 }
 

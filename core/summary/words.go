@@ -63,7 +63,7 @@ func (s *Summary) Notes() (notes []string) {
 		notes = append(notes, lead+reason+": "+prose.Series(names[reason], few)+".")
 	}
 	if open := s.Totals.UncountedWeights; len(open) > 0 {
-		notes = append(notes, "The parameters leave out what has no known size: "+prose.Series(open, few)+".")
+		notes = append(notes, "The parameters may be too few, because the size of the weights is not known for "+prose.Series(open, few)+".")
 	}
 	return notes
 }

@@ -35,6 +35,7 @@ func main() {
 	early := flag.Bool("early", false, "choose the files as soon as the landing page is there, before the program is")
 	visits := flag.Bool("visits", false, "instead, time a first and a return visit, from asking for the page")
 	beside := flag.String("beside", "", "with -visits, also time these `commits` or folders of built sites, separated by commas")
+	summaries := flag.Bool("summary", false, "only time the command's summary beside its show")
 	flag.Parse()
 
 	harness.Script(func(t harness.T) {
@@ -64,6 +65,10 @@ func main() {
 			printVisits(t, models, strings.FieldsFunc(*beside, func(r rune) bool { return r == ',' }), *runs)
 			return
 		}
+		if *summaries {
+			printSummaries(t, models, *runs)
+			return
+		}
 		address := harness.Host(t, harness.Site(t)).URL
 		if *inARow {
 			for _, model := range models {
@@ -79,6 +84,8 @@ func main() {
 			}
 			printRow(modelName(model), results)
 		}
+		fmt.Println()
+		printSummaries(t, models, *runs)
 	})
 }
 

@@ -20,8 +20,8 @@ type Tensor struct {
 type sizing struct {
 	ctx    context.Context
 	flats  map[*graph.Function]*inline.Graph
-	budget int // nodes that may still be visited in functions, since each loop multiplies the work of those inside it
-	depth  int
+	budget int               // nodes that may still be visited in functions, since each loop multiplies the work of those inside it
+	inside []*graph.Function // that are being followed
 }
 
 // Sized is New for a run with the given tensors, by the ids of the nodes that yield them, such as those of
@@ -109,7 +109,7 @@ func (c call) tensors(first int) (tensors []Tensor) {
 // enter gives the results of a function, or nil if it cannot be followed.
 func (c call) enter(function *graph.Function, arguments []Tensor) (results []Tensor) {
 	s := c.table.sizing
-	if function == nil || len(arguments) != len(function.Signature.Inputs) || s.budget < 0 || s.depth >= inline.MaxDepth {
+	if function == nil || len(arguments) != len(function.Signature.Inputs) || s.budget < 0 || len(s.inside) >= inline.MaxDepth || slices.Contains(s.inside, function) {
 		return nil
 	}
 	flat := s.flats[function]
@@ -121,11 +121,12 @@ func (c call) enter(function *graph.Function, arguments []Tensor) (results []Ten
 		s.flats[function] = flat
 	}
 	inner := s.called(flat, slices.Clone(arguments))
-	s.budget, s.depth = s.budget-len(flat.Nodes)-len(arguments)-1, s.depth+1
+	const perTable = 64 // what making one costs, in nodes
+	s.budget, s.inside = s.budget-len(flat.Nodes)-len(arguments)-perTable, append(s.inside, function)
 	for _, root := range flat.Roots {
 		results = append(results, inner.Tensor(root))
 	}
-	if s.depth--; c.table.inside == nil {
+	if s.inside = s.inside[:len(s.inside)-1]; c.table.inside == nil {
 		c.table.inside = map[int32]map[string]*Table{}
 	}
 	if c.table.inside[c.id] == nil {

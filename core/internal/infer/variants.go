@@ -54,7 +54,7 @@ func like(op string, inputs int) Rules {
 var sizedRules = map[string]rule{
 	"PlaceholderWithDefault": passed,
 	"VariableShape":          func(c call) tensor.Shape { return tensor.Shape{rankOf(c.held(0))} },
-	"SparseFillEmptyRows": fillEmptyRows,
+	"SparseFillEmptyRows":    fillEmptyRows,
 	"BroadcastArgs":          broadcastArguments,
 	"LookupTableFindV2":      lookUp,
 	"TensorListGather":       func(c call) tensor.Shape { _, item := c.listAt(0); return stacked(c.withRank(1, 1)[0], item) },

@@ -20,6 +20,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/report"
+	"github.com/tfloupe/tfloupe/core/summary"
 )
 
 // Fixtures opens test/fixtures, from any package of the module.
@@ -132,6 +133,7 @@ func Exercise(t *testing.T, fsys fs.FS, name string) {
 	defer model.Close()
 	Report(t, model)
 	Faults(t, model, "")
+	_, _ = summary.New(t.Context(), model, summary.Options{}) // it may have no graph, or no default signature
 	for _, metaGraph := range model.MetaGraphs {
 		variables := Must(format.Of(model).Variables(t.Context(), metaGraph))
 		for _, signature := range metaGraph.Signatures {

@@ -8,9 +8,9 @@ import (
 	"github.com/tfloupe/tfloupe/app/internal/view"
 )
 
-// RunPage starts the page, in steps that each hold its thread only briefly.
+// RunPage starts the page, in a task of its own so that it holds its thread only briefly.
 func RunPage() {
-	browser.NextTask(func() { reserveHeap(24 << 20) })
+	collectRarely(24)
 	browser.NextTask(startPage)
 }
 

@@ -17,7 +17,7 @@ import (
 
 // RunWorker answers the page's requests. mount turns the files that the page sends into a file system.
 func RunWorker(mount func(sources js.Value) (fs.FS, core.Opener)) {
-	reserveHeap(128 << 20)
+	collectRarely(96)
 	var session query.Session
 	browser.Serve(mount, rehearse, func(ctx context.Context, request browser.Request, out io.Writer) error {
 		return session.Handle(ctx, request.Files, request.Name, request.Params, out)

@@ -79,18 +79,23 @@
   }
 
   /** @returns {Promise<WebAssembly.Module>} */
-  function compile() {
+  async function compile() {
+    // The service worker keeps the program unpacked, so that the browser can keep its machine code with it.
+    const response = await get("tfloupe.pack");
+    if (response.headers.get("Content-Type") === "application/wasm") return WebAssembly.compileStreaming(response);
     const worker = new Worker(build + "unpack.js");
     return new Promise((resolve, reject) => {
       worker.onmessage = ({ data }) => resolve(data);
       worker.onerror = ({ message }) => reject(new Error(message ?? "unpack.js did not load"));
-      get("tfloupe.pack").then(async (response) => worker.postMessage(await response.blob())).catch(reject);
+      new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer()
+        .then((streams) => worker.postMessage(streams, [streams]), reject);
     }).finally(() => worker.terminate());
   }
 
   /** @returns {Promise<ServiceWorkerRegistration>} pending for ever where there are no service workers */
   const register = () => new Promise((resolve) => {
-    navigator.serviceWorker?.register("service-worker.js").then(resolve, console.warn);
+    // Storing the build would compete with a model that is opening.
+    setTimeout(() => navigator.serviceWorker?.register("service-worker.js").then(resolve, console.warn), wasOffered ? 1500 : 0);
   });
 
   /**
@@ -134,12 +139,7 @@
     ]);
     // A worker inherits the page's Content-Security-Policy only if it comes from a blob: URL.
     const script = URL.createObjectURL(new Blob(scripts, { type: "text/javascript" }));
-    // Starting compiles hundreds of functions, which would hold the page's thread if it came first.
     const unclaimed = [startWorker(module, script)];
-    await new Promise((resolve, reject) => {
-      unclaimed[0].worker.onmessage = resolve;
-      unclaimed[0].worker.onerror = ({ message }) => reject(new Error(message ?? "its worker did not start"));
-    });
     const registered = register();
     window.tfloupe = {
       installable,
@@ -156,6 +156,7 @@
     };
     const go = new Go();
     const instance = await WebAssembly.instantiate(module, go.importObject);
+    instance.exports.mem.grow(600); // 40 MB, as in worker.js
     await new Promise((resolve) => setTimeout(resolve)); // in one task, the two would be a long one
     await go.run(instance);
     throw new Error("the program ended");

@@ -6,6 +6,8 @@ const build = "{{build}}";
 /** @type {string[]} */
 const files = ["{{files}}"];
 
+importScripts(`public/${build}/unpack.js`);
+
 // Copies of the site under other paths share this origin's caches.
 const prefix = `tfloupe ${registration.scope} `;
 const page = new URL(registration.scope);
@@ -16,6 +18,10 @@ async function store() {
   const responses = await Promise.all(files.map((file) => fetch(file, { cache: file.includes(build) ? "default" : "no-cache" })
     .then(async (response) => {
       if (!response.ok) throw new Error(`the server answers ${response.status} for ${file}`);
+      if (file.endsWith(".pack")) {
+        const streams = await new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+        return new Response(unpack(streams), { headers: { "Content-Type": "application/wasm" } });
+      }
       // A copy, because a browser refuses to show a stored response that came by a redirect.
       return new Response(await response.blob(), { headers: response.headers });
     })));

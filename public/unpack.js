@@ -1,4 +1,5 @@
-// A worker that turns the packed program into a compiled one. Package pack describes the format.
+// Restores the packed program: as a worker of its own, which also compiles it, and in the service worker.
+// Package pack describes the format.
 "use strict";
 
 /**
@@ -9,11 +10,11 @@
  */
 
 /**
- * @param {Blob} packed
- * @returns {Promise<Uint8Array>}
+ * @param {ArrayBuffer} streams the pack, gunzipped
+ * @returns {Uint8Array}
  */
-async function unpack(packed) {
-  const input = new Uint8Array(await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
+function unpack(streams) {
+  const input = new Uint8Array(streams);
   const start = input.indexOf("\n".charCodeAt(0)) + 1;
   /** @type {Header} */
   const header = JSON.parse(new TextDecoder().decode(input.subarray(0, start)));
@@ -52,5 +53,7 @@ function restore(header, input, start) {
   return output;
 }
 
-/** @param {MessageEvent<Blob>} event */
-onmessage = ({ data }) => unpack(data).then(WebAssembly.compile).then((module) => postMessage(module)).catch(reportError);
+if (!self.registration) {
+  /** @param {MessageEvent<ArrayBuffer>} event */
+  onmessage = ({ data }) => WebAssembly.compile(unpack(data)).then((module) => postMessage(module)).catch(reportError);
+}

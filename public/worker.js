@@ -24,9 +24,7 @@ onmessage = async ({ data: start }) => {
 
   const go = new Go();
   go.exit = () => die("it ran out of memory, or into a bug of its own");
-  try {
-    go.run(await WebAssembly.instantiate(start.module, go.importObject));
-  } finally {
-    if (start.port) postMessage("started");
-  }
+  const instance = await WebAssembly.instantiate(start.module, go.importObject);
+  instance.exports.mem.grow(2500); // 160 MB at once, since each growth makes the browser collect its own garbage
+  go.run(instance);
 };

@@ -109,7 +109,7 @@ func TestAProgramThatDoesNotArriveIsExplained(t *testing.T) {
 func TestAModelThatComesDuringTheRehearsalOpens(t *testing.T) {
 	p := harness.NewPage(t)
 	p.Visit(harness.Host(t, harness.Site(t)).URL)
-	p.Wait("window.tfloupe") // the first worker has started
+	p.Wait("window.tfloupe") // the program has been compiled
 	p.Open(harness.Model("keras_cnn"))
 	p.WaitText(".brief", "image")
 	p.WaitMark("tfloupe:boot")

@@ -15,7 +15,7 @@ model, other = sys.argv[1:]
 assert tfloupe.report(model)["format"] == "saved_model"
 assert tfloupe.check(model, target="2.8")["target"] == "2.8"
 assert tfloupe.diff(model, other)["tensors"] != tfloupe.diff(model, model)["tensors"]
-assert tfloupe.summary(model)["layers"]
+assert tfloupe.summary(model)["rows"]
 for function in tfloupe.check, tfloupe.view:
     try:
         function("-absent")

@@ -1,8 +1,13 @@
 package test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -39,18 +44,22 @@ func TestThePageOutlivesItsWorkers(t *testing.T) {
 	p.Open(harness.Model("keras_cnn"))
 }
 
-func TestTheProgramUnpacksToTheByte(t *testing.T) {
+func TestTheProgramIsStoredUnpackedToTheByte(t *testing.T) {
 	p := harness.Start(t)
-	sums := harness.Eval[[2]string](p, `(async () => {
-		const script = document.createElement("script");
-		script.src = document.querySelector("script[src$='page.js']").src.replace("page.js", "unpack.js");
-		await new Promise(resolve => document.head.appendChild(script).onload = resolve);
-		const packed = await (await fetch(script.src.replace("unpack.js", "tfloupe.pack"))).blob();
-		const text = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).text();
-		const sum = new Uint8Array(await crypto.subtle.digest("SHA-256", await unpack(packed)));
-		return [JSON.parse(text.split("\n", 1)[0]).sha256, [...sum].map(byte => byte.toString(16).padStart(2, "0")).join("")];
+	p.Wait("navigator.serviceWorker.controller")
+	stored := harness.Eval[string](p, `(async () => {
+		const response = await fetch(document.querySelector("script[src$='page.js']").src.replace("page.js", "tfloupe.pack"));
+		const sum = new Uint8Array(await crypto.subtle.digest("SHA-256", await response.arrayBuffer()));
+		return [...sum].map(byte => byte.toString(16).padStart(2, "0")).join("");
 	})()`)
-	if sums[0] != sums[1] {
-		t.Errorf("packed %s, and unpacked %s", sums[0], sums[1])
+	names, _ := filepath.Glob(filepath.Join(harness.Site(t), "public", "*", "tfloupe.pack"))
+	packed, _ := os.ReadFile(names[0])
+	var header struct{ SHA256 string }
+	streams, err := gzip.NewReader(bytes.NewReader(packed))
+	if err == nil {
+		err = json.NewDecoder(streams).Decode(&header)
+	}
+	if err != nil || header.SHA256 != stored {
+		t.Errorf("packed %s, and stored %s (%v)", header.SHA256, stored, err)
 	}
 }

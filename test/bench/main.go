@@ -17,6 +17,7 @@ import (
 var generators = map[string]func(folder string) error{
 	"nodes_10k":    func(folder string) error { return writeTowers(folder, 10_000, false) },
 	"nodes_100k":   func(folder string) error { return writeTowers(folder, 100_000, false) },
+	"nodes_1m":     func(folder string) error { return writeTowers(folder, 1_000_000, false) },
 	"flat_20k":     func(folder string) error { return writeTowers(folder, 20_000, true) },
 	"chain_20k":    func(folder string) error { return writeChain(folder, 20_000) },
 	"keys_10k":     func(folder string) error { return writeCheckpoint(folder, 10_000, 4) },

@@ -200,8 +200,18 @@ func (t Table) Floats(field int) []float64 {
 func (t Table) Tables(field int) iter.Seq[Table] {
 	return func(yield func(Table) bool) {
 		r, items := t.reader, t.Vector(field, 4)
-		for at := items.Offset; at < items.Offset+items.Size; at += 4 {
-			if item := r.table(r.follow(at)); r.err != nil || !yield(item) {
+		for first, end := items.Offset, items.Offset+items.Size; first < end; {
+			var batch []int64
+			for ; first < end && len(batch) < files.MaxPrefetch && r.err == nil; first += 4 {
+				batch = append(batch, r.follow(first))
+			}
+			r.pages.Prefetch(batch) // the table of each buffer lies beside its weights
+			for _, at := range batch {
+				if item := r.table(at); r.err != nil || !yield(item) {
+					return
+				}
+			}
+			if r.err != nil {
 				return
 			}
 		}

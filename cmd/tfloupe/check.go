@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/check"
@@ -144,7 +145,7 @@ func printHealthMarkdown(c *console, name string, judged *judgedReport) {
 			*list = append(*list, []string{severity, markdownCode(string(finding.Code)), markdownCode(finding.Title()), markdownText(finding.Message)})
 		}
 	}
-	if rows := append(failing, others...); len(rows) > 0 {
+	if rows := slices.Concat(failing, others); len(rows) > 0 {
 		printMarkdownTable(c, []string{"Severity", "Code", "Subject", "Finding"}, rows[:min(len(rows), markdownRows)])
 	}
 	if more := len(report.Findings) - markdownRows; more > 0 {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tfloupe/tfloupe/core/check"
+	"github.com/tfloupe/tfloupe/core/internal/formats/formattest"
 	"github.com/tfloupe/tfloupe/core/sweep"
 )
 
@@ -34,7 +35,7 @@ func TestUnreadDataIsNeverAPass(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	data := sweep.New(model.Checkpoint)
+	data := sweep.OverAll(formattest.Must(model.Weights(t.Context())))
 	early := checker.Report(0, data)
 	if early.Complete || early.Verdict.Headline != "No faults found so far" || !slices.Contains(states(early), check.Pending) {
 		t.Errorf("before the sweep: %q, %v", early.Verdict.Headline, states(early))

@@ -42,12 +42,12 @@ func shardMissing(name string) Finding {
 }
 
 func (c *Checker) addProblem(problem *fault.Error) {
-	switch name := path.Base(problem.File); {
-	case problem.Kind == fault.Missing:
+	switch name := path.Base(problem.File); problem.Kind {
+	case fault.Missing:
 		c.add(faultFinding(FileMissing, name, problem))
-	case problem.Kind == fault.LFSPointer:
+	case fault.LFSPointer:
 		c.add(faultFinding(LFSPointer, name, problem))
-	case problem.Kind == fault.Misnamed:
+	case fault.Misnamed:
 		c.add(faultFinding(Misnamed, name, problem))
 	default:
 		c.add(faultFinding(Damaged, name, problem))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/check"
+	"github.com/tfloupe/tfloupe/core/internal/formats/formattest"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/textproto"
@@ -174,7 +175,7 @@ func TestVerdictsAgreeWithRealLoads(t *testing.T) {
 	outcomes := map[string]map[string]int{}
 	for _, name := range record.Models {
 		model := fixture(t, name)
-		data := sweep.New(model.Checkpoint)
+		data := sweep.OverAll(formattest.Must(model.Weights(t.Context())))
 		checker, err := check.New(t.Context(), model)
 		if err != nil || data.Run(t.Context()) != nil {
 			t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/internal/table/tabletest"
 	"github.com/tfloupe/tfloupe/core/sweep"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 const fixtures = "../../test/fixtures/corpus/generated/"
@@ -66,7 +67,11 @@ func readAll(t *testing.T, fsys fstest.MapFS) {
 			_, _ = values.Values(values.Len()/2, 100, 100)
 		}
 	}
-	if err := sweep.New(c).Run(context.Background()); err != nil {
+	var all []weights.Weight
+	for i := range c.Entries {
+		all = append(all, c.Weight(&c.Entries[i]))
+	}
+	if err := sweep.Over(all).Run(context.Background()); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -22,8 +22,8 @@ import (
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/export"
 	"github.com/tfloupe/tfloupe/core/internal/bundletest"
-	"github.com/tfloupe/tfloupe/core/inventory"
 	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 func itemsOf(c *checkpoint.Checkpoint) (items []export.Item) {
@@ -156,8 +156,8 @@ func TestCellsCannotBecomeFormulas(t *testing.T) {
 		"a;=b": "a;'=b", `a,"=b`: `a,"=b`, "layer-1/w": "layer-1/w",
 	} {
 		var written bytes.Buffer
-		key := &inventory.Key{Entry: &checkpoint.Entry{Key: name, DType: tensor.Int8, Shape: tensor.Shape{2, 3}, Size: 6}, Variable: name, Role: inventory.Weights}
-		if err := export.CSV(t.Context(), &written, []*inventory.Key{key}); err != nil {
+		key := &weights.Weight{Entry: &checkpoint.Entry{Key: name, DType: tensor.Int8, Shape: tensor.Shape{2, 3}, Size: 6}, Variable: name, Role: weights.Weights}
+		if err := export.Table(t.Context(), &written, []*weights.Weight{key}); err != nil {
 			t.Fatal(err)
 		}
 		rows, err := csv.NewReader(&written).ReadAll()

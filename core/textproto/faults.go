@@ -22,7 +22,7 @@ func (c *converter) invalid(offset int, cause string) *fault.Error {
 	return &fault.Error{
 		Kind: fault.Damaged, File: c.name, Offset: int64(offset),
 		Problem: fmt.Sprintf("is not valid text protobuf at %s: %s", c.place(offset), cause),
-		Advice:  "Mend that line, or export the model again.",
+		Advice:  "Fix that line, or export the model again.",
 	}
 }
 

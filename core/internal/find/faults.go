@@ -78,7 +78,7 @@ func (s *search) explainNone() error {
 		if err := s.meter.Add(1); err != nil {
 			return err
 		}
-		if problem, w := s.blame(suspect, i < len(s.suspects)); w > weight {
+		if w, problem := s.blame(suspect, i < len(s.suspects)); w > weight {
 			culprit, weight = problem, w
 		}
 	}
@@ -99,10 +99,10 @@ func (s *search) explainNone() error {
 	return none
 }
 
-// blame returns a file's fault, and how likely it is to be the one that matters.
-func (s *search) blame(suspect format.Suspect, namedAsModel bool) (problem error, weight int) {
+// blame returns how likely a file's fault is to be the one that matters, and that fault.
+func (s *search) blame(suspect format.Suspect, namedAsModel bool) (weight int, problem error) {
 	if suspect.Problem != nil {
-		return suspect.Problem, 3
+		return 3, suspect.Problem
 	}
 	name := suspect.Path
 	kind, err := s.Peek(name)
@@ -111,17 +111,17 @@ func (s *search) blame(suspect format.Suspect, namedAsModel bool) (problem error
 	}
 	switch {
 	case err != nil && (namedAsModel || fault.From(name, err).Kind == fault.LFSPointer):
-		return fault.From(name, err), 4
+		return 4, fault.From(name, err)
 	case kind.Use == sniff.Pointer:
 		if _, err := s.at(name); err != nil {
-			return err, 2
+			return 2, err
 		}
 	case kind.Use == sniff.Model || kind.Use == sniff.OtherArchive:
-		return format.Refuse(name, kind), 5
+		return 5, format.Refuse(name, kind)
 	case namedAsModel && kind.Use == sniff.FailedDownload:
-		return format.Refuse(name, kind), 4
+		return 4, format.Refuse(name, kind)
 	case kind.Use == sniff.Part || namedAsModel && kind == sniff.Unknown:
-		return format.Refuse(name, kind), 1
+		return 1, format.Refuse(name, kind)
 	}
-	return nil, 0
+	return 0, nil
 }

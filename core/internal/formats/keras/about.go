@@ -40,11 +40,8 @@ func (m *model) about() format.About {
 	if totals.TrainableParams != nil {
 		about.Figures = append(about.Figures, format.Fact{Label: "Trainable", Text: plain.Number(*totals.TrainableParams)})
 	}
-	for _, section := range []format.Section{{Title: "Model", Facts: m.modelFacts()}, {Title: "Compiled with", Facts: m.compileFacts()}} {
-		if len(section.Facts) > 0 {
-			about.Sections = append(about.Sections, section)
-		}
-	}
+	about.AddSection("Model", m.modelFacts())
+	about.AddSection("Compiled with", m.compileFacts())
 	return about
 }
 
@@ -80,49 +77,37 @@ func (m *model) exportAdvice() string {
 	return "Export a SavedModel first: if you trust the file, load it with keras.models.load_model, then call " + export
 }
 
-type facts []format.Fact
-
-func (f *facts) add(label, text string) {
-	const maxLength = 2000
-	if len(text) > maxLength {
-		text = strings.ToValidUTF8(text[:maxLength], "") + "…"
-	}
-	if text != "" {
-		*f = append(*f, format.Fact{Label: label, Text: text})
-	}
-}
-
-func (m *model) modelFacts() (f facts) {
+func (m *model) modelFacts() (f format.Facts) {
 	if m.root != nil {
-		f.add("Name", m.root.Name)
-		f.add("Class", m.root.Class)
+		f.Add("Name", m.root.Name)
+		f.Add("Class", m.root.Class)
 		if !m.hasGraph() {
-			f.add("Graph", "None: the model is subclassed, so only its code connects its layers")
+			f.Add("Graph", "None: the model is subclassed, so only its code connects its layers")
 		}
 		for key, value := range m.root.Config.Members() {
 			if !m.hasGraph() && key != "name" && len(f) < 100 {
-				f.add(key, kerasgraph.Spell(value))
+				f.Add(key, kerasgraph.Spell(value))
 			}
 		}
 		if built := m.root.Entry.Get("build_config").Get("input_shape").Shape(); !m.hasGraph() && built != nil {
-			f.add("Built for the shape", built.String())
+			f.Add("Built for the shape", built.String())
 		}
 	}
-	f.add("Backend", m.backend)
-	f.add("Saved", strings.Replace(m.savedAt, "@", " ", 1))
+	f.Add("Backend", m.backend)
+	f.Add("Saved", strings.Replace(m.savedAt, "@", " ", 1))
 	return f
 }
 
-func (m *model) compileFacts() (f facts) {
+func (m *model) compileFacts() (f format.Facts) {
 	optimizer := m.compile.Get("optimizer_config", "optimizer")
-	f.add("Optimizer", strings.TrimPrefix(kerasgraph.NameOf(optimizer), "Custom>"))
+	f.Add("Optimizer", strings.TrimPrefix(kerasgraph.NameOf(optimizer), "Custom>"))
 	if rate := optimizer.Get("config").Get("learning_rate", "lr"); rate.IsSet() {
-		f.add("Learning rate", shortNumber(kerasgraph.Spell(rate)))
+		f.Add("Learning rate", shortNumber(kerasgraph.Spell(rate)))
 	}
-	f.add("Loss", brief(m.compile.Get("loss")))
-	f.add("Loss weights", brief(m.compile.Get("loss_weights")))
-	f.add("Metrics", brief(m.compile.Get("metrics")))
-	f.add("Weighted metrics", brief(m.compile.Get("weighted_metrics")))
+	f.Add("Loss", brief(m.compile.Get("loss")))
+	f.Add("Loss weights", brief(m.compile.Get("loss_weights")))
+	f.Add("Metrics", brief(m.compile.Get("metrics")))
+	f.Add("Weighted metrics", brief(m.compile.Get("weighted_metrics")))
 	return f
 }
 

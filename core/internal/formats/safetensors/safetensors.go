@@ -97,13 +97,11 @@ func (r *reader) about() format.About {
 		ToSavedModel: "Load the weights into the model's code, and export that as a SavedModel.",
 	}
 	add := func(title string, facts map[string]string) {
-		section := format.Section{Title: title}
+		var lines format.Facts
 		for _, label := range slices.Sorted(maps.Keys(facts)) {
-			section.Facts = append(section.Facts, format.Fact{Label: label, Text: facts[label]})
+			lines.Add(label, facts[label])
 		}
-		if len(facts) > 0 {
-			about.Sections = append(about.Sections, section)
-		}
+		about.AddSection(title, lines)
 	}
 	unknown := map[string]string{}
 	for dtype, count := range r.unknown {

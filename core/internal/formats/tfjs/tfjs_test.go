@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,16 +16,11 @@ import (
 	"github.com/tfloupe/tfloupe/core/shapes"
 )
 
-var (
-	fixtures = os.DirFS("../../../../test/fixtures/tfjs")
-	names    = []string{"fused", "keras_style", "no_signature", "quantized", "sequential", "strings"}
-)
-
 // files is a copy of a model under the folder "m", with each old text in its JSON replaced by the one after it.
 func files(name string, replacements ...string) fstest.MapFS {
-	copied := fstest.MapFS{}
-	for _, entry := range formattest.Must(fs.ReadDir(fixtures, name+"/model")) {
-		copied["m/"+entry.Name()] = &fstest.MapFile{Data: formattest.Must(fs.ReadFile(fixtures, name+"/model/"+entry.Name()))}
+	copied, folder := fstest.MapFS{}, "lite/corpus/generated/tfjs_"+name+"/model"
+	for _, entry := range formattest.Must(fs.ReadDir(formattest.Fixtures(), folder)) {
+		copied["m/"+entry.Name()] = &fstest.MapFile{Data: formattest.Read(folder + "/" + entry.Name())}
 	}
 	var decoded any
 	formattest.Must(0, json.Unmarshal(copied["m/model.json"].Data, &decoded))
@@ -52,11 +46,13 @@ func expectFaults(t *testing.T, fsys fs.FS, want ...string) *core.Model {
 
 // The expected reports were made by TensorFlow.js 4.22.
 func TestReports(t *testing.T) {
-	for _, name := range names {
-		var want any
-		formattest.Must(0, json.Unmarshal(formattest.Must(fs.ReadFile(fixtures, name+"/expected.json")), &want))
-		formattest.ExpectWithin(t, name, formattest.Report(t, expectFaults(t, files(name))), want)
-	}
+	isTFJS := func(name string) bool { return strings.Contains(name, "tfjs") || strings.Contains(name, "web.zip") }
+	formattest.RunReports(t, "lite/corpus", 6, isTFJS, func(t *testing.T, _ string, model *core.Model) {
+		if found := formattest.Faults(t, model, ""); found != nil {
+			t.Errorf("found %q", found)
+		}
+	})
+	formattest.RunTrouble(t, "lite/trouble", 8, isTFJS)
 }
 
 func TestALostShardHidesOnlyWhatCannotBePlaced(t *testing.T) {
@@ -153,7 +149,7 @@ func TestPrograms(t *testing.T) {
 }
 
 func FuzzOpen(f *testing.F) {
-	for _, name := range names {
+	for _, name := range []string{"fused", "keras_style", "no_signature", "quantized", "sequential", "strings"} {
 		fsys := files(name)
 		f.Add(fsys["m/model.json"].Data, fsys[formattest.Must(fs.Glob(fsys, "m/*1of1.bin"))[0]].Data)
 	}

@@ -29,7 +29,7 @@ func isTFLite(name string) bool {
 }
 
 func TestReports(t *testing.T) {
-	ft.RunReports(t, "lite/corpus", 22, isTFLite, func(t *testing.T, name string, model *core.Model) {
+	ft.RunReports(t, "lite/corpus", 22, isTFLite, func(t *testing.T, _ string, model *core.Model) {
 		// Every operator is drawn, also one that only writes a variable, but not one that only widens a weight.
 		metaGraph := model.MetaGraphs[0]
 		for _, signature := range metaGraph.Signatures {

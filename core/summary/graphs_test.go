@@ -45,8 +45,18 @@ func TestRules(t *testing.T) {
 			narrow = Requantize(y, r, r, r, r)
 			positive = QuantizedRelu(narrow, r, r)
 			z = QuantizedMatMulWithBiasAndRelu(positive, k, r, r, r, r, r)`, 32},
-		"adjoint":          {fed("a", 7, 3, 2) + fed("b", 3, 5) + "y = BatchMatMulV3(a, b) | adj_x=b:true", 7 * 2 * 5 * 3},
-		"einsum of one":    {fed("a", 3, 3) + `y = Einsum(a) | equation=s:"ii->i"`, 0},
+		"adjoint":       {fed("a", 7, 3, 2) + fed("b", 3, 5) + "y = BatchMatMulV3(a, b) | adj_x=b:true", 7 * 2 * 5 * 3},
+		"einsum of one": {fed("a", 3, 3) + `y = Einsum(a) | equation=s:"ii->i"`, 0},
+		"a scaled size": {fed("x", -1, 11, 7, 1) + fed("k", 1, 1, 1, 3) + number("axis", 0) + `sizes = Shape(x) | out_type=type:DT_INT32
+			parts = Const() | value=tensor{dtype:DT_INT32 tensor_shape{dim{size:3}} int_val:1 int_val:2 int_val:1}
+			split = SplitV(sizes, parts, axis) | num_split=i:3 | T=type:DT_INT32
+			real = Cast(split:1) | DstT=type:DT_FLOAT
+			half = Const() | dtype=type:DT_FLOAT | value=tensor{dtype:DT_FLOAT tensor_shape{} float_val:0.5}
+			scaled = Mul(real, half) | T=type:DT_FLOAT
+			up = Ceil(scaled) | T=type:DT_FLOAT
+			size = Cast(up) | DstT=type:DT_INT32
+			small = ResizeBilinear(x, size)
+			y = Conv2D(small, k)` + window, 6 * 4 * 3},
 		"too large":        {fed("a", 1<<30, 1<<30) + "y = MatMul(a, a)", uncounted},
 		"counting up":      {looping(1, below, up, 4), 3 * 8},
 		"up to and with":   {looping(2, "GreaterEqual(limit:output:0, i)", "AddV2(by:output:0, i)", 4), 3 * 8},

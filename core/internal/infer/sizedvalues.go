@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 
+	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
@@ -57,9 +58,9 @@ func computeSized(c call, output int, shape tensor.Shape, operand func(int) []in
 	case "Select", "SelectV2":
 		return chooseValues(operand(0), operand(1), operand(2), int(count), len(shape) <= 1)
 	case "Split":
-		if values := operand(1); len(c.in(1)) > 0 && len(shape) > 0 && shape[1:].Equal(c.in(1)[1:]) && int64(output+1)*count <= int64(len(values)) {
-			return values[int64(output)*count:][:count]
-		}
+		return splitValues(c, 1, output, shape, operand)
+	case "SplitV":
+		return splitValues(c, 0, output, shape, operand)
 	case "Transpose":
 		if values := operand(0); len(shape) == 2 && int64(len(values)) == count && slices.Equal(operand(1), []int64{1, 0}) {
 			turned := make([]int64, count)
@@ -74,6 +75,24 @@ func computeSized(c call, output int, shape tensor.Shape, operand func(int) []in
 		}
 	}
 	return nil
+}
+
+// splitValues is one part of an input that is split along its first axis.
+func splitValues(c call, position, output int, shape tensor.Shape, operand func(int) []int64) []int64 {
+	values, whole := operand(position), c.in(position)
+	if len(whole) == 0 || len(shape) == 0 || !shape[1:].Equal(whole[1:]) {
+		return nil
+	}
+	for index := int32(0); ; index++ {
+		count, isKnown := c.table.output(inline.Input{Node: c.id, Output: index}).shape.Elements()
+		switch {
+		case !isKnown || count > int64(len(values)):
+			return nil
+		case int(index) == output:
+			return values[:count]
+		}
+		values = values[count:]
+	}
 }
 
 var reducers = map[string]string{"Max": "Maximum", "Min": "Minimum", "Sum": "Add", "All": "Minimum", "Any": "Maximum"}

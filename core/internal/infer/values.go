@@ -127,6 +127,11 @@ func (t *Table) compute(output inline.Input, steps int) []int64 {
 		return operand(0)
 	case "Cast":
 		values := operand(0)
+		if t.sizing != nil && slices.Contains(values, unknown) {
+			if whole := t.truncated(c.input(0), steps); whole != nil {
+				values = whole
+			}
+		}
 		if to := c.attr("DstT").DType(); to == tensor.Int64 || to == tensor.Int32 && !slices.ContainsFunc(values, exceedsInt32) {
 			return values
 		}

@@ -69,10 +69,12 @@ func (c *counter) count(g *flow.Graph, v visit) error {
 			s.name = v.rename(node.Name)
 		}
 		region := regions.of(i)
-		if s.drawn = here.drawn; len(g.Body.Graph().Functions) > 0 {
-			if err := c.countBodies(&s, here); err != nil {
-				return err
-			}
+		s.drawn = here.drawn
+		if err := c.countBodies(&s, here); err != nil {
+			return err
+		}
+		if len(node.Missing) > 0 {
+			s.cost = infer.Cost{Unknown: lacksInput}
 		}
 		s.cost = here.repeat(s.cost)
 		c.weigh(&s)
@@ -101,11 +103,14 @@ func (v visit) repeat(cost infer.Cost) infer.Cost {
 func (c *counter) countBodies(s *step, v visit) error {
 	g, node := s.graph, &s.graph.Nodes[s.node]
 	bodies := g.Bodies(int(s.node))
+	stored := node.Origin.Body.Graph()
+	role := stored.Role(node.Op)
+	if (role == graph.Calls || role == graph.Loop || role == graph.Branch) && len(bodies) < max(1, len(stored.Calls(node.Origin.Node))) {
+		s.cost = infer.Cost{Unknown: "the file lacks a function that it runs"}
+	}
 	if len(bodies) == 0 {
 		return nil
 	}
-	stored := node.Origin.Body.Graph()
-	role := stored.Role(node.Op)
 	var sides []span
 	for _, body := range bodies {
 		function := stored.FunctionNamed(body.Function)
@@ -142,7 +147,10 @@ func (c *counter) countBodies(s *step, v visit) error {
 	return nil
 }
 
-const unknownRounds = "it is in a loop whose number of rounds is not known"
+const (
+	unknownRounds = "it is in a loop whose number of rounds is not known"
+	lacksInput    = "the file lacks a node that it needs"
+)
 
 func (v *visit) loop(g *flow.Graph, node int, isCondition bool) {
 	rounds, isKnown := g.Rounds(node)

@@ -66,6 +66,8 @@ func TestRules(t *testing.T) {
 		"doubling":         {looping(1, below, "Mul(i, by:output:0)", 2), uncounted},
 		"ending on data":   {looping(0, "LogicalAnd(a:z:0, b:z:0)\na = "+below+"\nb = Less(x, x)", up, 1), uncounted},
 		"a batch function": {fed("x", -1, 3) + fed("k", 3, 2) + "y = BatchFunction(x, k) | f=@f\ndef f(a, b) y:product:0\ny = MatMul(a, b)", 6},
+		"a lost function":  {fed("x", 2, 2) + "y = PartitionedCall(x) | f=@lost", uncounted},
+		"a lost input":     {"y = Relu(lost)", uncounted},
 		"a dataset":        {fed("x", 3, 3) + "y = MapDataset(x, x) | f=@f\ndef f(a, b) y:product:0\ny = MatMul(a, b)", uncounted},
 		"recursion": {fed("x", 2, 2) + "y = If(x, x) | then_branch=@f | else_branch=@f\ndef f(a) y:output:0\n" +
 			"y = If(a, a) | then_branch=@f | else_branch=@f | Tout=list{type:DT_FLOAT}", uncounted},

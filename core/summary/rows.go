@@ -38,7 +38,7 @@ func (s *Summary) addRows(steps []step) {
 		}
 		if step.cost.Unknown != "" {
 			row.Uncounted++
-			s.Totals.Uncounted = append(s.Totals.Uncounted, Uncounted{step.name, node.Op, step.cost.Unknown, node.Origin.Place()})
+			s.Totals.Uncounted = append(s.Totals.Uncounted, Uncounted{step.name, node.Op, step.cost.Unknown})
 		}
 	}
 	findOutputs(steps, rowOf, rows)
@@ -92,12 +92,13 @@ func layersOf(steps []step) []string {
 	for i := range steps {
 		node := &steps[i].graph.Nodes[steps[i].node]
 		g := node.Origin.Body.Graph()
-		if layers[i] = parentOf(steps[i].name); layers[i] == "" || g.IsBuilt && infer.RulesOf(g, node.Op).IsLayer {
-			layers[i], isWhole[i] = steps[i].name, true
+		name := shallow(steps[i].name)
+		if layers[i] = parentOf(name); layers[i] == "" || g.IsBuilt && infer.RulesOf(g, node.Op).IsLayer {
+			layers[i], isWhole[i] = name, true
 			continue
 		}
 		if steps[i].isCostly() {
-			markAbove(isCostly, steps[i].name)
+			markAbove(isCostly, name)
 		}
 		for scope := layers[i]; ; scope = parentOf(scope) {
 			if _, isSeen := helps[scope]; isSeen {
@@ -115,6 +116,15 @@ func layersOf(steps []step) []string {
 		layers[i] = scope
 	}
 	return layers
+}
+
+// shallow cuts a name off below the scopes that are told apart.
+func shallow(name string) string {
+	const maxDepth = 32
+	if strings.Count(name, "/") <= maxDepth {
+		return name
+	}
+	return strings.Join(strings.SplitN(name, "/", maxDepth+2)[:maxDepth+1], "/")
 }
 
 func markAbove(marks map[string]bool, scope string) {

@@ -71,8 +71,6 @@ type Uncounted struct {
 	Node   string `json:"node"`
 	Op     string `json:"op"`
 	Reason string `json:"reason"` // a lower-case clause
-
-	Place link.Place `json:"-"`
 }
 
 // New counts a model. It fails if that has no graph, or if the options do not fit it.
@@ -113,7 +111,9 @@ func OfGraph(ctx context.Context, model *core.Model, sized *flow.Graph) (*Summar
 		case node.Kind == flow.Output && len(node.Inputs) > 0:
 			s.Outputs[node.Key] = sized.Carries(node.Inputs[0]).Shape
 		case node.Kind == flow.Output:
-			s.Outputs[node.Key] = nil
+			if s.Outputs[node.Key] = nil; len(node.Missing) > 0 {
+				s.Totals.Uncounted = append(s.Totals.Uncounted, Uncounted{node.Key, "output", lacksInput})
+			}
 		}
 	}
 	if node, problem := sized.Misfit(); node >= 0 && !sized.Body.Graph().IsBuilt {

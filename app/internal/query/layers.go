@@ -40,11 +40,10 @@ func (s *Scope) layerTree(ctx context.Context, source GraphSource) (*layerTree, 
 
 // newLayerTree makes a group of each scope that has more than one row, and more than any scope inside it.
 func newLayerTree(cost *counted) *layerTree {
-	const maxDepth = 32
 	rows := cost.Rows
 	t := &layerTree{counted: cost, outer: summary.Outer(rows), items: make([]layerItem, len(rows)+1), root: len(rows), groups: map[string]int{}}
 	scopesOf := func(row *summary.Row) (scopes []string) { // from the outside in
-		for end := len(t.outer); end <= len(row.Scope) && len(scopes) < maxDepth; end++ {
+		for end := len(t.outer); end <= len(row.Scope); end++ {
 			if end == len(row.Scope) || row.Scope[end] == '/' {
 				scopes = append(scopes, row.Scope[:end])
 			}
@@ -133,7 +132,7 @@ type CostRow struct {
 // CostRows is a window of a listing.
 type CostRows struct {
 	Rows[CostRow]
-	Largest summary.Cost // of what is listed
+	Largest summary.Cost // of the listed layers
 	Groups  []string     // the outermost, if they are few enough to be closed at once
 }
 
@@ -207,8 +206,11 @@ var LayerCosts = Define("layer costs", func(ctx context.Context, s *Scope, param
 		if item > t.root && own.parent == t.root && len(answer.Groups) < maxGroups {
 			answer.Groups = append(answer.Groups, own.Scope)
 		}
-		largest := &answer.Largest
-		largest.Parameters, largest.MACs, largest.ActivationBytes = max(largest.Parameters, own.Parameters), max(largest.MACs, own.MACs), max(largest.ActivationBytes, own.ActivationBytes)
+		if most := answer.Largest; item < t.root {
+			answer.Largest = summary.Cost{
+				Parameters: max(most.Parameters, own.Parameters), MACs: max(most.MACs, own.MACs), ActivationBytes: max(most.ActivationBytes, own.ActivationBytes),
+			}
+		}
 	}
 	selected := t.find(params.Selected)
 	for selected >= 0 && isHidden[selected] {

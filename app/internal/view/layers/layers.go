@@ -94,7 +94,9 @@ func (s *state) row(layer query.CostRow, largest, totals summary.Cost) view.Row 
 	row := view.Row{Ref: layer.Ref, Depth: layer.Depth, Expanded: layer.IsOpen, Cells: []g.Node{
 		view.Found(layer.Title, s.filter), g.Group{view.OpMark(layer.Category), view.Found(layer.Kind, s.filter)}, view.Exact(layer.Shape),
 	}}
-	if layer.Layers > 0 {
+	barClass := "layer-bar"
+	if layer.Layers > 0 { // its bar is its share of all, since it would dwarf those of the layers
+		largest, barClass = totals, "layer-bar of-group"
 		row.Cells[0], row.Cells[1] = h.Span(h.Class("keys-group"), view.Name(layer.Title+"/")), view.Muted(plain.Count(layer.Layers, "row"))
 		row.Toggle = func() {
 			if s.closed = slices.DeleteFunc(slices.Clone(s.closed), func(scope string) bool { return scope == layer.Scope }); layer.IsOpen {
@@ -106,8 +108,8 @@ func (s *state) row(layer query.CostRow, largest, totals summary.Cost) view.Row 
 		amount, text := column.Of(layer.Cost), spell(column.Measure, layer)
 		row.Cells = append(row.Cells, view.ExactAs(text, g.Group{
 			h.Span(g.If(amount == 0, h.Class("muted")), g.Text(text)),
-			h.Span(h.Class("layer-bar"), g.If(amount > 0, g.Group{
-				h.Title(summary.Share(amount, column.Of(totals)) + " of all"), view.Bar(float64(amount) / float64(column.Of(largest))),
+			h.Span(h.Class(barClass), g.If(amount > 0, g.Group{
+				h.Title(summary.Share(amount, column.Of(totals)) + " of all"), view.Bar(float64(amount) / float64(max(amount, column.Of(largest)))),
 			})),
 		}))
 	}

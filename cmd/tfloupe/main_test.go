@@ -17,13 +17,15 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs testdata/*.txtar. $CORPUS and $TROUBLE are the folders of generated
 // fixtures, and "status N tfloupe ARGS" runs the command and expects that exit status.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+func runScripts(t *testing.T, folder string) {
 	fixtures, err := filepath.Abs("../../test/fixtures")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:           "testdata",
+		Dir:           folder,
 		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CORPUS", filepath.Join(fixtures, "corpus", "generated"))

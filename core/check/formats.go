@@ -51,6 +51,8 @@ func ParseTarget(model *core.Model, text string) (Target, error) {
 		return "", fmt.Errorf("%s (%s) has no targets to be judged by; leave out --target", model.Name, model.About.Title)
 	case !model.Format.IsTensorFlow():
 		return "", fmt.Errorf("%q is no target for %s (%s); choose %s", text, model.Name, model.About.Title, strings.Join(names, " or "))
+	case err != nil && strings.EqualFold(text, "tflite"):
+		return "", fmt.Errorf("%s (%s) has no graph to convert; check the SavedModel or the frozen graph", model.Name, model.About.Title)
 	case err != nil && len(names) > 0:
 		return "", fmt.Errorf("%w; other targets: %s", err, strings.Join(names, ", "))
 	case err != nil:

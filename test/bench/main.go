@@ -35,7 +35,7 @@ func main() {
 	inARow := flag.Bool("in-a-row", false, "instead, open each model twenty times in one tab and print the memory")
 	early := flag.Bool("early", false, "choose the files as soon as the landing page is there, before the program is")
 	visits := flag.Bool("visits", false, "instead, time a first and a return visit, from asking for the page")
-	beside := flag.String("beside", "", "with -visits, also time these `commits` or folders of built sites, separated by commas")
+	beside := flag.String("beside", "", "also time these `commits` or folders of built sites, separated by commas")
 	summaries := flag.Bool("summary", false, "only time the command's summary beside its show")
 	flag.Parse()
 
@@ -62,32 +62,46 @@ func main() {
 			t.Fatalf("there is no such model")
 		}
 
-		if *visits {
-			printVisits(t, models, strings.FieldsFunc(*beside, func(r rune) bool { return r == ',' }), *runs)
-			return
-		}
 		if *summaries {
 			printSummaries(t, models, *runs)
 			return
 		}
-		address := harness.Host(t, harness.Site(t)).URL
-		if *inARow {
+		builds := []build{{"this tree", harness.Site(t)}}
+		for other := range strings.FieldsFuncSeq(*beside, func(r rune) bool { return r == ',' }) {
+			builds = append(builds, build{other, siteOf(t, other)})
+		}
+		switch {
+		case *visits:
+			printVisits(t, models, builds, *runs)
+		case *inARow:
 			for _, model := range models {
-				fmt.Printf("%s, MB after each opening: %.0f\n", modelName(model), reopen(t, address, model))
+				fmt.Printf("%s, MB after each opening: %.0f\n", modelName(model), reopen(t, harness.Host(t, builds[0].site).URL, model))
 			}
-			return
+		default:
+			printOpenings(t, models, builds, *runs, *early)
+			fmt.Println()
+			printSummaries(t, models, *runs)
 		}
-		printHead()
-		for _, model := range models {
-			results := make([]figures, max(1, *runs))
-			for i := range results {
-				results[i] = measure(t, address, model, *early)
-			}
-			printRow(modelName(model), results)
-		}
-		fmt.Println()
-		printSummaries(t, models, *runs)
 	})
+}
+
+// A build is a site to measure. Several take turns, so that a busy moment slows them alike.
+type build struct{ name, site string }
+
+func printOpenings(t harness.T, models []string, builds []build, runs int, isEarly bool) {
+	printHead()
+	for _, model := range models {
+		results := make([][]figures, len(builds))
+		for range max(1, runs) {
+			for i, b := range builds {
+				results[i] = append(results[i], measure(t, harness.Host(t, b.site).URL, model, isEarly))
+			}
+		}
+		printRow(modelName(model), results[0])
+		for i, b := range builds[1:] {
+			printRow("  "+b.name, results[i+1])
+		}
+	}
 }
 
 func generate(t harness.T, top string, isWanted func(string) bool) {

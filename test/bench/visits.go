@@ -23,15 +23,15 @@ import (
 	"github.com/tfloupe/tfloupe/test/harness"
 )
 
-// printVisits times what a user waits for, with the builds taking turns so that they share the machine's moods.
-func printVisits(t harness.T, models, others []string, profiles int) {
-	names, addresses := []string{"this tree"}, []string{pacedHost(t, harness.Site(t))}
-	for _, other := range others {
-		names, addresses = append(names, other), append(addresses, pacedHost(t, siteOf(t, other)))
+// printVisits times what a user waits for.
+func printVisits(t harness.T, models []string, builds []build, profiles int) {
+	var addresses []string
+	for _, b := range builds {
+		addresses = append(addresses, pacedHost(t, b.site))
 	}
 	fmt.Println("| Model | Build | First visit, ms | Return visit, ms |\n| --- | --- | --: | --: |")
 	for _, model := range models {
-		first, later := make([][]float64, len(names)), make([][]float64, len(names))
+		first, later := make([][]float64, len(builds)), make([][]float64, len(builds))
 		for range max(1, profiles) {
 			for i, address := range addresses {
 				profile := harness.TempDir(t)
@@ -40,8 +40,8 @@ func printVisits(t harness.T, models, others []string, profiles int) {
 				later[i] = append(later[i], visit(t, profile, address, model))
 			}
 		}
-		for i, name := range names {
-			fmt.Printf("| %s | %s | %.0f | %.0f |\n", modelName(model), name, median(first[i]), median(later[i]))
+		for i, b := range builds {
+			fmt.Printf("| %s | %s | %.0f | %.0f |\n", modelName(model), b.name, median(first[i]), median(later[i]))
 		}
 	}
 }
@@ -66,9 +66,9 @@ func siteOf(t harness.T, folderOrCommit string) string {
 		return folderOrCommit
 	}
 	tree := harness.TempDir(t)
-	build := exec.Command("sh", "-c", `git archive "$1" | tar -x -C "$2" && cd "$2" && go run ./cmd/tfloupe/internal/sitebuild`, "sh", folderOrCommit, tree)
-	build.Dir = harness.Repository
-	if output, err := build.CombinedOutput(); err != nil {
+	command := exec.Command("sh", "-c", `git archive "$1" | tar -x -C "$2" && cd "$2" && go run ./cmd/tfloupe/internal/sitebuild`, "sh", folderOrCommit, tree)
+	command.Dir = harness.Repository
+	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("building %s: %v\n%s", folderOrCommit, err, output)
 	}
 	return filepath.Join(tree, "dist")

@@ -112,7 +112,7 @@ func (e *encoder) append(to []byte, f field, v value) []byte {
 		}
 		return appendBytes(to, f.number, content)
 	case "int":
-		n, _ := strconv.ParseInt(cmp.Or(v.Text(), v.JSON()), 10, 64) // likewise
+		n, _ := strconv.ParseInt(strings.TrimSuffix(cmp.Or(v.Text(), v.JSON()), ".0"), 10, 64) // likewise
 		return appendInt(to, f.number, n)
 	case "float":
 		x, _ := strconv.ParseFloat(cmp.Or(v.Text(), v.JSON()), 32) // likewise

@@ -55,6 +55,12 @@ func TestReports(t *testing.T) {
 	formattest.RunTrouble(t, "lite/trouble", 8, isTFJS)
 }
 
+func TestAWholeNumberMayHaveAPoint(t *testing.T) {
+	if producer := expectFaults(t, files("fused", `"producer":1482`, `"producer":1482.0`)).Main().Graph.Producer; producer != 1482 {
+		t.Errorf("got %d", producer)
+	}
+}
+
 func TestALostShardHidesOnlyWhatCannotBePlaced(t *testing.T) {
 	fsys := files("quantized")
 	delete(fsys, "m/group1-shard2of3.bin")

@@ -51,7 +51,7 @@ func tour(p *harness.Page, check func(view string)) {
 	check("error")
 	p.Open(harness.Model("keras_cnn"))
 	p.Go("#kind=key&name=_all_variables/3/.ATTRIBUTES/VARIABLE_VALUE")
-	for _, tab := range []string{"Overview", "Signatures", "Graph", "Nodes", "Checkpoint", "Objects", "Health", "Compare"} {
+	for _, tab := range []string{"Overview", "Signatures", "Graph", "Nodes", "Checkpoint", "Objects", "Health", "Compare", "Layers"} {
 		p.Click("tab", tab)
 		check(tab)
 	}

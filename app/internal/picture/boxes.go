@@ -93,7 +93,7 @@ func (w *pen) shade(b *Box) {
 	if b.Shade == 0 {
 		return
 	}
-	strongest := 0.45
+	strongest := 0.3
 	if w.Zoom < textZoom {
 		strongest = 1
 	}

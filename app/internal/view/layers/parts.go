@@ -1,8 +1,6 @@
 package layers
 
 import (
-	"strings"
-
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
@@ -26,21 +24,17 @@ func figures(p *view.Page) g.Node {
 		return nil
 	}
 	result := view.AskWhenIdle(p, query.Costs, source)
-	totals := result.Value
-	if !result.Ready || totals.MACs == 0 && !totals.LacksMACs {
-		return nil
-	}
-	link := func(text string) g.Node { return h.A(p.Route().Tab(tabID).Href(), g.Text(text)) }
-	remark := link("by layer")
+	totals, remark := result.Value, "by layer"
 	if totals.OpenInput != "" {
-		remark = link("type the sizes")
+		remark = "type the sizes"
 	} else if len(totals.Inputs) == 1 {
-		remark = link("for " + strings.Join(totals.Inputs, ""))
+		remark = "for " + totals.Inputs[0]
 	}
-	return g.Group{
-		h.Div(h.Dt(g.Text("Multiply-adds")), h.Dd(h.Strong(g.Text(total(query.MACs, totals))), g.Text(" "), remark)),
-		g.If(totals.OpenInput == "", view.Figure("Activations", total(query.Activations, totals), "")),
+	figure := func(measure query.Measure, title string, more g.Node) g.Node {
+		return h.Div(h.Class(string(measure)+"-figure"), h.Dt(g.Text(title)),
+			h.Dd(g.If(result.Ready, g.Group{h.Strong(g.Text(total(measure, totals) + " ")), more}), g.If(!result.Ready, h.Strong(view.Muted("…")))))
 	}
+	return g.Group{figure(query.MACs, "Multiply-adds", h.A(p.Route().Tab(tabID).Href(), g.Text(remark))), figure(query.Activations, "Activations", nil)}
 }
 
 func isLayer(ref query.Ref) bool { return ref.Kind == query.KindNode || ref.Kind == query.KindScope }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -56,8 +57,9 @@ func (c *conversion) ranked() (pairs []*counterpart.Pair) {
 			pairs = append(pairs, pair)
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b *counterpart.Pair) int {
-		return cmp.Or(cmp.Compare(min(b.NonFinite, 1), min(a.NonFinite, 1)), cmp.Compare(b.Relative, a.Relative))
+	sort.SliceStable(pairs, func(i, j int) bool {
+		a, b := pairs[i], pairs[j]
+		return cmp.Or(cmp.Compare(min(b.NonFinite, 1), min(a.NonFinite, 1)), cmp.Compare(b.Relative, a.Relative)) < 0
 	})
 	return pairs
 }
@@ -103,17 +105,14 @@ func (c *conversion) summary() []Counterpart {
 	return found
 }
 
-// largeError is several times what rounding to 8 bits usually adds.
-const largeError = 0.05
+// largeError is several times what rounding to 8 bits usually adds, and tinyError what arithmetic in float32 does.
+const largeError, tinyError = 0.05, 2e-6
 
 func isHarmed(pair *counterpart.Pair) bool {
 	return pair.Clipped+pair.NonFinite > 0 || pair.Relative > largeError
 }
 
 func percent(share float64) string {
-	if share > 0 && share < 1e-5 {
-		return "< 0.001%"
-	}
 	return strconv.FormatFloat(100*share, 'g', 3, 64) + "%"
 }
 
@@ -141,6 +140,8 @@ func (c *conversion) stepOf(pair *counterpart.Pair) *Step {
 	line.A, line.B = c.inOrder(typeOf(pair.Source), typeOf(pair.Converted))
 	if pair.MaxAbs == 0 && pair.NonFinite == 0 {
 		line.Severity, line.Change, details = Same, "Exact", nil
+	} else if pair.Relative < tinyError && pair.NonFinite == 0 {
+		line.Severity, line.Change = Same, "Rounded"
 	} else if isHarmed(pair) {
 		line.Severity, step.Remedy = Warning, "Leave this layer in floats, or quantize it for each channel or to 16 bits."
 	}
@@ -216,9 +217,11 @@ func (c *conversion) verdict() Verdict {
 			v.Headline = "Conversion changed " + plain.Count(worst.NonFinite, "value") + " of " + name + " to or from NaN or infinity"
 		}
 	} else if strangers+lost > 0 {
-		v = Verdict{Warning, converted + " has only some of the weights of " + source, "Those are off by at most " + size + ". "}
+		v = Verdict{Warning, converted + " has only some of the weights of " + source, "Those are off by at most " + percent(max(worst.Relative, tinyError)) + ". "}
 	} else if worst.MaxAbs == 0 {
 		v.Headline = converted + " has exactly the weights of " + source
+	} else if worst.Relative < tinyError {
+		v.Headline = converted + " has the weights of " + source + ", up to the rounding of float32"
 	}
 	v.Detail += plain.Count(len(pairs), "tensor") + " of " + converted + agree(len(pairs), " was", " were") + " paired by value"
 	if strangers+lost > 0 {

@@ -88,9 +88,11 @@ func (d *Diff) verdictOfBehaviour() (v Verdict) {
 		v = Verdict{Same, "B computes the same as A" + d.toleranceClause(), "No difference was found in " + compared + "."}
 		if len(d.behaviour.Training) > 0 {
 			v.add("They differ in how they are trained.")
+		} else if d.tally().different > 0 || slices.ContainsFunc(d.ops, func(op Op) bool { return op.A != op.B }) {
+			v.add("The files differ in ways that do not change the results.")
 		}
 	}
-	isFrozen := len(d.a.model.Main().Signatures) == 0 || len(d.b.model.Main().Signatures) == 0 // so it has no callers to speak of
+	isFrozen := d.hasFrozenSide()
 	if !isFrozen {
 		v.add(d.callerSentence())
 	}

@@ -3,6 +3,7 @@ package diff
 import (
 	"context"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/checkpoint"
@@ -55,7 +56,7 @@ func (d *Diff) pairWeights(ctx context.Context) error {
 			d.paired = append(d.paired, pairOf(pair[0], pair[1]))
 		}
 	}
-	slices.SortFunc(d.paired, func(a, b Tensor) int { return strings.Compare(a.Key, b.Key) })
+	sort.Slice(d.paired, func(i, j int) bool { return d.paired[i].Key < d.paired[j].Key })
 	d.sites = map[*weights.Weight]*behaviour.Site{}
 	for _, key := range inOrder {
 		t := d.Paired(key)
@@ -76,7 +77,7 @@ func (d *Diff) keysMislead() bool {
 			return key == nil || key.inBoth()
 		}
 		a, b := d.Tensor(t.A.key), d.Tensor(t.B.key)
-		return a == nil || b == nil || a != b && (a.inBoth() || b.inBoth() || t.A.isNumbered() || t.B.isNumbered() || !d.isTensorFlow())
+		return a == nil || b == nil || t.A.name != t.B.name && t.B.isNumbered() || a != b && (a.inBoth() || b.inBoth() || t.A.isNumbered() || t.B.isNumbered() || !d.isTensorFlow())
 	}
 	return slices.ContainsFunc(d.paired, hasMoved) || slices.ContainsFunc(d.a.list.Keyed(), isCopy) || slices.ContainsFunc(d.b.list.Keyed(), isCopy)
 }

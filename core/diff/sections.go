@@ -72,7 +72,7 @@ func (d *Diff) Sections(everything bool) []Section {
 	if note := tensorNote(d.tensors, func(t *Tensor) bool { return t.isOptimizer() && isShown(t) }); note != "" {
 		sections = append(sections, Section{"Optimizer state", "Key", note + "; needed only to resume training", byWeight(optimizer)})
 	}
-	isTold := d.isBehaviourCompared() || d.isAcrossConversion
+	isTold := d.isAcrossConversion || d.isBehaviourCompared() && new(d.judgeBehaviour()).differs()
 	if len(d.constants) > 0 && (everything || !isTold) {
 		sections = append(sections, Section{"Constants", "Node", tensorNote(d.constants, anyTensor), listed(d.constants, everything)})
 	}
@@ -95,6 +95,11 @@ func (d *Diff) isCovered(t *Tensor) bool {
 	return d.isAcrossConversion || d.isRekeyed && isCovered(t.A) && isCovered(t.B)
 }
 
+// hasFrozenSide reports whether a graph without signatures was compared, which has no callers to speak of.
+func (d *Diff) hasFrozenSide() bool {
+	return d.isBehaviourCompared() && (len(d.a.model.Main().Signatures) == 0 || len(d.b.model.Main().Signatures) == 0)
+}
+
 func anyTensor(*Tensor) bool { return true }
 
 func listed(tensors []Tensor, everything bool) (entries []Entry) {
@@ -108,11 +113,12 @@ func listed(tensors []Tensor, everything bool) (entries []Entry) {
 
 // GraphSections is those of the Sections that list signatures and ops.
 func (d *Diff) GraphSections(everything bool) (sections []Section) {
-	if len(d.signatures) > 0 {
+	// Ports and op counts say nothing where the formats name them differently, and the counts say less than the computation.
+	isOneFamily := behaviour.FamilyOf(d.a.model) == behaviour.FamilyOf(d.b.model)
+	if len(d.signatures) > 0 && (everything || isOneFamily && !d.hasFrozenSide()) {
 		sections = append(sections, d.signatureSection(everything))
 	}
-	// Op counts say less than the computation does, and nothing where the formats have other ops.
-	if len(d.ops) > 0 && (everything || !d.isBehaviourCompared() && !d.isAcrossConversion && behaviour.FamilyOf(d.a.model) == behaviour.FamilyOf(d.b.model)) {
+	if len(d.ops) > 0 && (everything || !d.isBehaviourCompared() && !d.isAcrossConversion && isOneFamily) {
 		sections = append(sections, d.opSection(everything))
 	}
 	return sections

@@ -2,7 +2,7 @@ package behaviour
 
 import (
 	"context"
-	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/flow"
@@ -47,7 +47,7 @@ func endsOf(ports []savedmodel.Port, defaults map[string]graph.Constant) (ends [
 }
 
 func inNaturalOrder(ends []end) []end {
-	slices.SortStableFunc(ends, func(a, b end) int { return plain.CompareNaturally(a.key, b.key) })
+	sort.SliceStable(ends, func(i, j int) bool { return plain.CompareNaturally(ends[i].key, ends[j].key) < 0 })
 	return ends
 }
 

@@ -145,8 +145,10 @@ func (s *side) sources(t *term) string {
 
 func (s *side) source(r ref, user *term) string {
 	t := s.at(r)
-	if t.stored != nil {
-		return cmp.Or(t.stored.Name, "a constant")
+	if t.stored != nil && (t.stored.isVariable || !t.stored.isTensor()) {
+		return t.stored.Name
+	} else if t.stored != nil {
+		return "a constant"
 	}
 	name := s.layer(t)
 	if user != nil && name == s.layer(user) {

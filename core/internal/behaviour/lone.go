@@ -50,13 +50,32 @@ func (j *judge) groupLoneOps() map[int32][]*group {
 		}
 	}
 	found := map[int32][]*group{}
-	for _, g := range groups {
+	for _, g := range j.joinRenumbered(groups) {
 		if len(g.terms[1]) > 0 {
 			g.at = g.terms[1][0]
 		}
 		found[g.at] = append(found[g.at], g)
 	}
 	return found
+}
+
+// joinRenumbered makes one group of a layer that has none of its ops left, and another number.
+func (j *judge) joinRenumbered(groups []*group) []*group {
+	added := map[int32]*group{}
+	for _, g := range groups {
+		for i := 0; len(g.terms[0]) == 0 && i < len(g.terms[1]); i++ {
+			added[g.terms[1][i]] = g
+		}
+	}
+	return slices.DeleteFunc(groups, func(g *group) bool {
+		for i := 0; len(g.terms[1]) == 0 && g.at >= 0 && i < len(j.b.terms[g.at].operands); i++ {
+			if other := added[j.b.terms[g.at].operands[i].term]; other != nil && stem(other.layer) == stem(g.layer) {
+				other.terms[0] = append(other.terms[0], g.terms[0]...)
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // A keptScope has an op that both sides have: in itself if isOwn, and otherwise below it.

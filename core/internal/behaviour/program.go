@@ -1,10 +1,10 @@
 package behaviour
 
 import (
-	"cmp"
 	"context"
 	"hash/maphash"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
@@ -117,7 +117,8 @@ func (p *program) hash(t *term) {
 		return
 	}
 	if first := slices.IndexFunc(t.operands, func(r ref) bool { return r.port == afterPort }); first >= 0 {
-		slices.SortStableFunc(t.operands[first:], func(a, b ref) int { return cmp.Compare(p.deepOf(a), p.deepOf(b)) })
+		writes := t.operands[first:]
+		sort.SliceStable(writes, func(i, j int) bool { return p.deepOf(writes[i]) < p.deepOf(writes[j]) })
 	}
 	p.hasSwitches = p.hasSwitches || t.op == "Switch"
 	p.hasBlocks = p.hasBlocks || t.op == "If" || t.op == "While" || t.op == "Case"

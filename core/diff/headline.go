@@ -113,7 +113,7 @@ func (d *Diff) toleranceClause() string {
 func (d *Diff) loadingSentence() string {
 	v := d.verdictOfLoading()
 	if d.loading == nil && d.outcome() != NotApplicable {
-		if d.isRekeyed && slices.ContainsFunc(d.paired, func(t Tensor) bool { return t.inBoth() && t.A.key != t.B.key }) {
+		if d.isRekeyed && slices.ContainsFunc(d.paired, func(t Tensor) bool { return t.inBoth() && t.A.HasValues() && t.B.HasValues() && t.A.key != t.B.key }) {
 			return "The weights lie under other keys, so the checkpoint of A is no substitute for that of B."
 		}
 		v = d.verdictOfRestore(d.tally())
@@ -205,7 +205,7 @@ func (d *Diff) verdictOfWeights() (v Verdict) {
 		v.add("The values of " + plain.Count(unread, "weight") + " could not be compared.")
 	}
 	if d.behaviour != nil {
-		v.add("What they compute is not compared: " + strings.Join(d.behaviour.Doubts, " "))
+		v.add("What they compute is not compared.", strings.Join(d.behaviour.Doubts, " "))
 	}
 	if len(d.copies) > 0 {
 		v.Severity = Warning

@@ -72,6 +72,9 @@ func (d *Diff) pairWeights(ctx context.Context) error {
 func (d *Diff) keysMislead() bool {
 	isCopy := func(w weights.Weight) bool { return w.Role == weights.SecondCopy }
 	hasMoved := func(t Tensor) bool {
+		if t.A != nil && !t.A.HasValues() || t.B != nil && !t.B.HasValues() {
+			return false // and so no key
+		}
 		if !t.inBoth() {
 			key := d.Tensor(t.either().key)
 			return key == nil || key.inBoth()

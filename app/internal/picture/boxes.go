@@ -22,6 +22,7 @@ func (w *pen) box(b *Box, selected bool) {
 	} else {
 		w.card(b, selected)
 	}
+	w.change(b)
 	if w.Zoom >= labelZoom {
 		for _, label := range b.Labels {
 			w.text(b.X+label.X, b.Y+b.Height+LabelHeight/2+3, "start", SmallFont, "muted", label.Text)
@@ -105,6 +106,28 @@ func (w *pen) shade(b *Box) {
 	if w.Zoom >= chipZoom {
 		w.text(b.X+2, b.Y-7, "start", SmallFont, "op-activation", b.Figure)
 	}
+}
+
+// change outlines a box and signs it, so that its color is not needed to tell what happened.
+func (w *pen) change(b *Box) {
+	if b.Change == Unchanged {
+		return
+	}
+	color, sign := [...]string{Added: "ok", Removed: "error", Changed: "warning"}[b.Change], [...]string{Added: "+ ", Removed: "− ", Changed: "~ "}[b.Change]
+	w.WriteString("<g")
+	if w.decimal("stroke-width", 2*w.hairline()); b.Change == Removed {
+		w.attribute("stroke-dasharray", "6 4")
+	}
+	w.WriteByte('>')
+	if w.Zoom < textZoom {
+		w.rect(b.Grow(3), cornerRadius, color, color)
+	} else {
+		w.rect(b.Grow(3), cornerRadius+3, "", color)
+		tag := Rect{b.X - 3, b.Y - ChipHeight + 2, SmallFont.Width(sign+b.Figure) + 2*ChipPadding, ChipHeight}
+		w.rect(tag, cornerRadius, color, "")
+		w.text(tag.X+ChipPadding, tag.Y+ChipHeight/2, "start", SmallFont, "bg", sign+b.Figure)
+	}
+	w.WriteString("</g>")
 }
 
 func (b *Box) hasHit() bool {

@@ -40,6 +40,7 @@ func (c *codec) picture(p *Picture) {
 		codeByte(c, &b.Category)
 		c.texts(&b.Name, &b.Title, &b.Note, &b.Figure)
 		codeByte(c, &b.Shade)
+		codeByte(c, &b.Change)
 		c.flags(&b.Hit, &b.Traced)
 		codeList(c, &b.Chips, func(chip *Chip) {
 			c.ints(&chip.X, &chip.Y, &chip.Width)

@@ -54,7 +54,7 @@ func (b *Box) mapColor(selected bool) (color string, least int) {
 		return "hover", 1
 	case selected:
 		return "accent", 3
-	case b.hasHit():
+	case b.hasHit() || b.Change != Unchanged:
 		return "warning", 2
 	case b.Traced:
 		return "accent", 1

@@ -45,8 +45,20 @@ type Box struct {
 	Hit      bool // it is, or hides, something that was searched for
 	Traced   bool
 	Shade    uint8  // in a shaded picture, from 1 for none of the measure up to FullShade
-	Figure   string // that measure, written above it
+	Figure   string // that measure, written above it; or else its Change, in words
+	Change   Change
 }
+
+// A Change says how a box differs from the model that it is compared with.
+type Change uint8
+
+// The changes. What was removed is marked on the box that came after it.
+const (
+	Unchanged Change = iota
+	Added
+	Removed
+	Changed
+)
 
 // FullShade is the Shade of the box that has the most.
 const FullShade = 100

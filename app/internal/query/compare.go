@@ -91,8 +91,12 @@ var DiffJSON = DefineExport("diff", func(ctx context.Context, s *Scope, pairing 
 // colon the signature of a port.
 const KindDifference Kind = "difference"
 
-// kindOp is the subject of a line about an op's counts.
-const kindOp Kind = "op"
+// The subjects of a line that have no tab of their own.
+const (
+	kindOp     Kind = "op"     // its counts
+	kindWeight Kind = "weight" // paired by place or name
+	kindStep   Kind = "step"
+)
 
 func differenceOf(subject Ref) Ref {
 	return Ref{KindDifference, subject.Name, strings.TrimSuffix(string(subject.Kind)+":"+subject.In, ":")}
@@ -108,6 +112,9 @@ func DifferenceSubject(difference Ref) Ref {
 func entryRef(entry diff.Entry) Ref {
 	switch entry := entry.(type) {
 	case *diff.Tensor:
+		if entry.IsPaired {
+			return differenceOf(Ref{Kind: kindWeight, Name: entry.Key})
+		}
 		if entry.IsConstant {
 			return differenceOf(NodeRef("", entry.Key)) // one in a function has that in its key
 		}
@@ -119,6 +126,8 @@ func entryRef(entry diff.Entry) Ref {
 			return differenceOf(Ref{KindOutput, entry.Key, entry.Signature})
 		}
 		return differenceOf(Ref{KindInput, entry.Key, entry.Signature})
+	case *diff.Step:
+		return differenceOf(Ref{Kind: kindStep, Name: entry.ID})
 	case *diff.Op:
 		return differenceOf(Ref{Kind: kindOp, Name: entry.Name})
 	}
@@ -129,6 +138,8 @@ func tensorOfDifference(d *diff.Diff, ref Ref) *diff.Tensor {
 	switch subject := DifferenceSubject(ref); subject.Kind {
 	case KindKey:
 		return d.Tensor(subject.Name)
+	case kindWeight:
+		return d.Paired(subject.Name)
 	case KindNode:
 		return d.Constant(subject.Name)
 	}

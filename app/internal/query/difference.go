@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/diff"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -28,7 +29,9 @@ type Difference struct {
 	Partner             Ref
 	Shapes              [2]tensor.Shape
 	Facts               []SideBySide
-	HasValues, Differs  bool // there are statistics to ask for; and a map
+	Rows                []SideBySide // the entries or elements that differ
+	More                int          // how many Rows are left out
+	HasValues, Differs  bool         // there are statistics to ask for; and a map
 }
 
 // A SideBySide is one fact about both sides. It is "" for a side that has none.
@@ -48,6 +51,9 @@ var DifferenceDetails = Define("difference", func(ctx context.Context, s *Scope,
 	if t := tensorOfDifference(d, params.Ref); t != nil {
 		return describeTensorDifference(d, t), nil
 	}
+	if subject := DifferenceSubject(params.Ref); subject.Kind == kindStep {
+		return describeStep(d.Step(subject.Name)), nil
+	}
 	for _, section := range d.GraphSections(true) {
 		if at := slices.IndexFunc(section.Entries, func(entry diff.Entry) bool { return entryRef(entry) == params.Ref }); at >= 0 {
 			details := Difference{Line: section.Entries[at].Line(), Ref: params.Ref}
@@ -61,6 +67,19 @@ var DifferenceDetails = Define("difference", func(ctx context.Context, s *Scope,
 	}
 	return Difference{}, nil
 })
+
+func describeStep(step *diff.Step) (details Difference) {
+	if step == nil {
+		return details
+	}
+	sideBySide := func(facts []diff.Fact) (rows []SideBySide) {
+		for _, fact := range facts {
+			rows = append(rows, SideBySide{fact.Label, [2]string{fact.A, fact.B}})
+		}
+		return rows
+	}
+	return Difference{Line: step.Line(), Ref: entryRef(step), Remedy: step.Remedy, Facts: sideBySide(step.Facts), Rows: sideBySide(step.Rows), More: step.More}
+}
 
 func portTensors(port *savedmodel.Port) string {
 	if port == nil {
@@ -88,6 +107,15 @@ func describeTensorDifference(d *diff.Diff, t *diff.Tensor) Difference {
 		if size, ok := spec.Shape.Bytes(spec.DType); ok {
 			details.Facts[3].Texts[side] = plain.Number(size)
 		}
+	}
+	if t.IsPaired {
+		keys := SideBySide{Label: "Key"}
+		for side, spec := range [2]*diff.Spec{a, b} {
+			if spec != nil {
+				keys.Texts[side] = checkpoint.ShortKey(spec.Key())
+			}
+		}
+		details.Name, details.Facts = t.Name(), append([]SideBySide{keys}, details.Facts...)
 	}
 	values, _ := t.Values()
 	details.Differs = values.Count > 0 && a.DType.Class() != tensor.ClassOpaque

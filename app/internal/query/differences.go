@@ -44,7 +44,8 @@ type DifferenceList struct {
 	Verdict               diff.Verdict
 	DoneBytes, TotalBytes int64 // of values
 	Finished              bool
-	Next                  Ref    // the first difference after the selection
+	Next                  Ref // the first difference after the selection
+	Previous              Ref
 	Hidden                string // the Fold of the closed group that holds the selection
 }
 
@@ -166,16 +167,25 @@ func (l *DifferenceList) locate(d *diff.Diff, lines []diffLine, selection Ref) (
 	if selected < 0 && t != nil && t.Group != nil {
 		l.Hidden = groupFold(t.Group)
 	}
-	for step := 1; step <= len(lines) && l.Next.IsZero(); step++ {
-		switch entry := lines[(selected+step)%len(lines)].entry.(type) {
+	l.Next, l.Previous = nearestDifference(lines, selected, 1), nearestDifference(lines, max(selected, 0), len(lines)-1)
+	return selected
+}
+
+// nearestDifference goes round the lines in steps.
+func nearestDifference(lines []diffLine, from, step int) Ref {
+	for range lines {
+		from = (from + step) % len(lines)
+		switch entry := lines[from].entry.(type) {
 		case nil:
 		case *diff.Group:
-			l.Next = entryRef(entry.Members[0])
+			if step == 1 {
+				return entryRef(entry.Members[0])
+			}
 		default:
 			if severity := diff.SeverityOf(entry); severity != diff.Same && severity != diff.Pending {
-				l.Next = entryRef(entry)
+				return entryRef(entry)
 			}
 		}
 	}
-	return selected
+	return Ref{}
 }

@@ -13,7 +13,14 @@ import (
 type View struct {
 	Open   []int
 	Hits   []Hit
-	Traced []bool // by node, or nil
+	Traced []bool       // by node, or nil
+	Marks  map[int]Mark // by node
+}
+
+// A Mark says how a node differs from the model that it is compared with.
+type Mark struct {
+	Change picture.Change
+	Text   string
 }
 
 // A shown item has a box in the picture being drawn.
@@ -46,6 +53,7 @@ func (s *Scene) Draw(ctx context.Context, v View) (*picture.Picture, error) {
 		}
 	}
 	d.light(v)
+	d.mark(v.Marks)
 	return d.finish(), nil
 }
 
@@ -91,6 +99,25 @@ func (d *drawing) light(v View) {
 	for node, traced := range v.Traced {
 		if traced {
 			d.boxOf[node].box.Traced = true
+		}
+	}
+}
+
+// mark gives a closed scope the mark that its marked nodes share. It is added only if all of it is.
+func (d *drawing) mark(marks map[int]Mark) {
+	added := map[*picture.Box]int{}
+	for node, mark := range marks {
+		b := &d.boxOf[node].box
+		if b.Change != picture.Unchanged && b.Figure != mark.Text {
+			mark = Mark{picture.Changed, "Several changes"}
+		}
+		if b.Change, b.Figure = mark.Change, mark.Text; mark.Change == picture.Added {
+			added[b]++
+		}
+	}
+	for b, count := range added {
+		if b.Change == picture.Added && count < len(d.NodesOf(b.ID)) {
+			b.Figure = "Ops added"
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // An Affine is what some ops in a row do to each channel: they multiply it, then add to it.
-// A converter can fold that into the kernel before them.
+// A converter can fold that into the kernel before them, or else after them.
 type Affine struct {
 	Kernel       *weights.Weight // nil if the ops stand alone
 	IsTransposed bool            // the kernel's channels are its last axis but one
@@ -87,6 +87,7 @@ func (f *folder) appendAffines(found []Affine) []Affine {
 				a.Shift, ok = combine(a.Shift, shift, add)
 			}
 			if !ok {
+				found = f.appendIntoNext(found, a, id)
 				break
 			}
 			if a.Scale.Values != nil && (scale.Values != nil || shift.Values != nil) {
@@ -95,6 +96,31 @@ func (f *folder) appendAffines(found []Affine) []Affine {
 		}
 	}
 	return found
+}
+
+// appendIntoNext adds what a converter gets by folding the ops into the kernel after them.
+func (f *folder) appendIntoNext(found []Affine, a Affine, id int32) []Affine {
+	t := &f.side.terms[id]
+	kernel := f.kernelOf(t)
+	if kernel == nil || a.Scale.Values == nil || !slices.Contains([]string{"MatMul", "BatchMatMulV3", "Dense", "Conv2D"}, t.op) {
+		return found
+	}
+	into, bias := Affine{Kernel: kernel.Weight(), IsTransposed: true, Scale: a.Scale}, f.named(t, "bias")
+	if next := f.soleUser(id); next >= 0 && f.family != Layers {
+		_, bias, _ = f.step(&f.side.terms[next])
+	}
+	if values, err := into.Kernel.Real(); err == nil && a.Shift.Values != nil && values.Len() > 0 {
+		outputs := kernel.Shape[len(kernel.Shape)-1]
+		into.Shift = Channels{make([]float64, outputs), a.Shift.Weight, a.Shift.Parts}
+		for row := int64(0); row < values.Len()/outputs && f.ctx.Err() == nil; row++ {
+			numbers, _ := f.reader.Read(values, row*outputs, outputs) // what cannot be read folds into nothing
+			for i, x := range numbers {
+				into.Shift.Values[i] += x * a.Shift.Values[row%int64(len(a.Shift.Values))]
+			}
+		}
+	}
+	into.Shift, _ = combine(bias, into.Shift, add)
+	return append(found, into)
 }
 
 // kernelOf finds the last kernel that a convolution or a product takes, through the ops that only reshape it.

@@ -11,6 +11,7 @@ import (
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/link"
+	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
@@ -155,6 +156,10 @@ func (r *report) add(list *[]Change, c Change) {
 func (r *report) compareCalls(ctx context.Context, calls [2]call) error {
 	var programs [2]*program
 	for side, m := range r.models {
+		if at := slices.IndexFunc(calls[side].inputs, func(e end) bool { return e.kind == tensor.Resource.String() }); at >= 0 && calls[side].isGuessed {
+			r.doubt(letters[side] + " has lost a table or a variable in freezing, and must be fed it as " + calls[side].inputs[at].key + ".")
+			return nil
+		}
 		var err error
 		if programs[side], err = m.flatten(ctx, calls[side]); err != nil {
 			return err

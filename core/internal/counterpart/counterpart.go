@@ -194,9 +194,16 @@ func (s *Search) listForms(ctx context.Context) error {
 		size, _ := f.shape.Elements()
 		wanted[size] = append(wanted[size], f)
 	}
+	isWanted := func(size int64) bool {
+		_, found := wanted[size]
+		return found
+	}
 	stored := map[*weights.Weight]*form{}
 	for _, w := range s.weights {
-		if _, isWanted := wanted[sizeOf(w)]; isWanted || w.Role == weights.Weights {
+		for _, f := range s.pieces(w, isWanted) {
+			add(f)
+		}
+		if isWanted(sizeOf(w)) || w.Role == weights.Weights {
 			if f := s.storedForm(w); f != nil {
 				stored[w] = f
 				add(f)

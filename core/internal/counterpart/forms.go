@@ -2,6 +2,7 @@ package counterpart
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core/internal/behaviour"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -29,7 +30,7 @@ type element struct {
 
 func (f *form) first() float64 { return f.sample[0].value }
 
-func (f *form) isFolded() bool { return f.vector != nil || f.scale != nil }
+func (f *form) isFolded() bool { return f.parts != nil || f.scale != nil }
 
 func (f *form) factor(position int64) float64 {
 	if f.scale == nil {
@@ -73,18 +74,51 @@ func (s *Search) storedForm(w *weights.Weight) *form {
 	return f
 }
 
+func workedOut(w *weights.Weight, parts []*weights.Weight, shape tensor.Shape, values []float64) *form {
+	f := &form{weight: w, parts: parts, shape: shape, vector: values}
+	eachRun(int64(len(values)), func(first, count int64) {
+		for at := first; at < first+count; at++ {
+			f.sample = append(f.sample, element{at, values[at]})
+		}
+	})
+	return f
+}
+
+// pieces cuts a recurrent layer's weight as the converter does: an LSTM's into four gates, and a GRU's bias into its two rows.
+func (s *Search) pieces(w *weights.Weight, isWanted func(size int64) bool) (forms []*form) {
+	const maxSize = 1 << 24
+	name, size := strings.ToLower(w.Name), sizeOf(w)
+	if len(w.Shape) == 0 || len(w.Shape) > 2 || size > maxSize {
+		return nil
+	}
+	count, width := int64(4), w.Shape[len(w.Shape)-1]
+	switch {
+	case len(w.Shape) == 2 && w.Shape[0] == 2 && strings.HasSuffix(name, "bias"):
+		count, width = 2, size
+	case width%count != 0 || !strings.Contains(name, "lstm") && !strings.Contains(name, "cell"):
+		return nil
+	}
+	values, err := w.Real()
+	if err != nil || !isWanted(size/count) {
+		return nil
+	}
+	numbers, err := s.reader.Read(values, 0, size)
+	for piece := int64(0); piece < count && err == nil; piece++ {
+		var cut []float64
+		for start := piece * width / count; start < size; start += width {
+			cut = append(cut, numbers[start:start+width/count]...)
+		}
+		forms = append(forms, workedOut(w, nil, tensor.Shape{size / width, width / count}, cut))
+	}
+	return forms
+}
+
 // foldedForms is the bias, and either the scaled kernel or the scale by itself.
 func foldedForms(a behaviour.Affine, kernel *form) (forms []*form) {
 	parts := slices.Concat(a.Scale.Parts, a.Shift.Parts)
 	addVector := func(c behaviour.Channels) {
 		if c.Weight != nil {
-			f := &form{weight: c.Weight, parts: parts, shape: tensor.Shape{int64(len(c.Values))}, vector: c.Values}
-			eachRun(f.shape[0], func(first, count int64) {
-				for at := first; at < first+count; at++ {
-					f.sample = append(f.sample, element{at, c.Values[at]})
-				}
-			})
-			forms = append(forms, f)
+			forms = append(forms, workedOut(c.Weight, parts, tensor.Shape{int64(len(c.Values))}, c.Values))
 		}
 	}
 	addVector(a.Shift)

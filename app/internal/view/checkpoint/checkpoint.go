@@ -70,6 +70,9 @@ func ask(p *view.Page) view.Result[query.KeyList] {
 }
 
 func render(p *view.Page) g.Node {
+	if showsDrift(p) {
+		return renderDrift(p)
+	}
 	s, keys := view.Local[state](p), ask(p)
 	sizes := view.Ask(p, query.SizeByRole, query.None{}).Value
 	if !p.Model.HasKeys && keys.Fresh && keys.Value.Tensors == 0 && s.filter.Text == "" {
@@ -124,6 +127,7 @@ func toolbar(p *view.Page, sizes query.Sizes, list query.KeyList) g.Node {
 		}
 	}
 	return view.Toolbar(
+		spanChoice(p),
 		p.Filter(label, &s.filter.Text, listID),
 		p.Segments("Layout", layout, []view.Choice{{Value: "tree", Label: "Tree"}, {Value: "flat", Label: "Flat"}}, func(layout string) {
 			p.SetPreference("keys", layout)

@@ -58,7 +58,7 @@ func invitation(p *view.Page, s *state, notice g.Node) g.Node {
 	return g.Group{notice, view.Reading(
 		h.Div(h.Class("drop-target"), view.Icon("folder"),
 			h.Div(h.H2(g.Text("Drop a second model here")),
-				h.P(h.Class("muted"), g.Text("See whether "), view.Mono(p.Model.Name), g.Text(" restores into it, and how their weights, signatures and ops differ. The formats may differ too."))),
+				h.P(h.Class("muted"), g.Text("See whether it computes the same as "), view.Mono(p.Model.Name), g.Text(", and if not, why. It may be another export, another step, or a converted model."))),
 			h.P(h.Class("buttons"), chooserButtons())),
 		g.Iff(len(p.Model.Alternatives) > 1, func() g.Node {
 			return view.Section("Or choose from the same folder", nil, s.buttons(p, p.Model.Alternatives, 0, p.Model.Path))

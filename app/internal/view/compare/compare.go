@@ -16,10 +16,13 @@ import (
 
 const listID = "differences"
 
+// What the tab can show besides the differences.
+const everything, onGraph = "everything", "graph"
+
 func init() {
 	view.AddTab(view.Tab{
 		ID: "compare", Title: "Compare", Number: 8, HomeOf: []query.Kind{query.KindDifference},
-		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Row"}, {Keys: "N", Does: "Next difference"}, {Keys: "X", Does: "Swap sides"}, {Keys: "← →", Does: "Fold"}},
+		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Row"}, {Keys: "N P", Does: "Next or previous difference"}, {Keys: "X", Does: "Swap sides"}, {Keys: "← →", Does: "Fold"}},
 		Render: render, Status: func(p *view.Page) string { return view.Local[state](p).status },
 	})
 	view.Describe(query.KindDifference, heading)
@@ -28,9 +31,9 @@ func init() {
 
 type state struct {
 	choice
-	everything bool
-	typed      string
-	status     string
+	show   string // "" for the differences, or one of the others
+	typed  string
+	status string
 	comparison
 }
 
@@ -40,6 +43,7 @@ type comparison struct {
 	paused   bool
 	toggled  map[string]bool
 	revealed query.Ref // the last selection whose group was opened
+	canvas   canvas
 }
 
 func render(p *view.Page) g.Node {
@@ -59,7 +63,7 @@ func (s *state) render(p *view.Page, notice g.Node) g.Node {
 	}
 	running := s.compareValues(p)
 	found := view.Ask(p, query.Differences, query.DifferencesParams{
-		DiffStage: s.stage, Everything: s.everything, Typed: s.typed, Toggled: s.toggled, Window: p.Window(listID), Selected: p.Selection(),
+		DiffStage: s.stage, Everything: s.show == everything, Typed: s.typed, Toggled: s.toggled, Window: p.Window(listID), Selected: p.Selection(),
 	})
 	list := found.Value
 	if !found.Ready || list.Pairing != s.pairing {
@@ -74,11 +78,16 @@ func (s *state) render(p *view.Page, notice g.Node) g.Node {
 	if found.Fresh {
 		s.revealed = p.Selection()
 	}
-	s.status = status(list)
+	if s.status = status(list); s.show == onGraph {
+		return g.Group{s.toolbar(p), notice, verdict(list.Verdict, s.progress(p, list, running)), s.renderGraph(p)}
+	}
+	step := func(label, key string, ref query.Ref) g.Node {
+		return p.Button(func() { p.Go(p.Route().Select(ref)) }, g.Attr("hidden"), g.If(ref.IsZero(), h.Disabled()), view.Shortcut(key), g.Text(label))
+	}
 	return g.Group{
 		s.toolbar(p), notice, verdict(list.Verdict, s.progress(p, list, running)),
 		view.RenderList(p, s.list(p), list.Rows, found.Fresh && !isHidden, s.row),
-		p.Button(func() { p.Go(p.Route().Select(list.Next)) }, g.Attr("hidden"), g.If(list.Next.IsZero(), h.Disabled()), view.Shortcut("n"), g.Text("Next difference")),
+		step("Next difference", "n", list.Next), step("Previous difference", "p", list.Previous),
 	}
 }
 
@@ -105,7 +114,7 @@ func (s *state) progress(p *view.Page, list query.DifferenceList, running progre
 	case s.paused:
 		return h.Div(h.Class("progress"), view.Muted("Stopped after "+plain.Bytes(list.DoneBytes)+" of "+plain.Bytes(list.TotalBytes)+" of values"),
 			p.Button(func() { s.paused, s.stage.Step = false, 0 }, g.Text("Resume")))
-	case running.Stage != diff.Stage:
+	case running.Stage == "":
 		running = progress.Update{Stage: diff.Stage, Done: list.DoneBytes, Total: list.TotalBytes}
 	}
 	return p.Progress(running, func() { s.paused = true })
@@ -127,12 +136,18 @@ func (s *state) toolbar(p *view.Page) g.Node {
 	if s.pairing.Swapped {
 		sides[0], sides[1] = sides[1], sides[0]
 	}
-	scope := map[bool]string{true: "everything"}[s.everything]
+	views := []view.Choice{{Label: "Differences"}, {Value: everything, Label: "Everything"}}
+	if len([2]*query.Summary{s.other, p.Model}[1-other].MetaGraphs) > 0 {
+		views = append(views, view.Choice{Value: onGraph, Label: "On the graph"})
+	} else if s.show == onGraph {
+		s.show = ""
+		p.Refresh()
+	}
 	return view.Toolbar(
 		sides[0], p.IconButton("swap", "Swap sides", func() { s.pairing.Swapped = !s.pairing.Swapped }, view.Shortcut("x")), sides[1],
 		view.Menu(g.Text("Replace "+letters[other]), chooserButtons()), view.Spacer(),
-		p.Filter("Filter names", &s.typed, listID),
-		p.Segments("Show", scope, []view.Choice{{Label: "Differences"}, {Value: "everything", Label: "Everything"}}, func(value string) { s.everything = value != "" }),
+		g.Iff(s.show != onGraph, func() g.Node { return p.Filter("Filter names", &s.typed, listID) }),
+		p.Segments("Show", s.show, views, func(value string) { s.show = value }),
 		p.Button(func() { view.Save(p, names[0]+"-"+names[1]+".diff.json", 0, query.DiffJSON, s.pairing) }, view.Icon("download"), g.Text("Download diff")),
 	)
 }
@@ -180,9 +195,10 @@ func change(line diff.Line) g.Node {
 
 // side lights the dtype and the sizes that the other side does not share.
 func side(text, other string, severity diff.Severity) g.Node {
+	const longestShape = 48
 	switch {
-	case !strings.Contains(text, "["):
-		return h.Span(g.If(text == diff.Absent || severity == diff.Same, h.Class("muted")), view.Text(text))
+	case !strings.Contains(text, "[") || len(text) > longestShape:
+		return h.Span(h.Class("compare-value"), g.If(text == diff.Absent || severity == diff.Same, g.Attr("data-muted")), h.Title(plain.Text(text)), view.Text(text))
 	case severity == diff.Same:
 		return view.ExactAs(text, view.Muted(text))
 	}

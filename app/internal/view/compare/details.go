@@ -25,6 +25,9 @@ func selected(p *view.Page) (details query.Difference, ok bool) {
 func heading(p *view.Page, ref query.Ref) view.Heading {
 	heading := view.Heading{Label: "Comparison", Name: ref.Name}
 	if line, ok := selected(p); ok {
+		if ref.In == "step" || ref.In == "weight" { // whose names are only numbers and keys
+			heading.Name = line.Name
+		}
 		heading.Under = g.Group{
 			h.Div(change(line.Line)), g.If(line.Detail != "", h.P(view.Text(line.Detail))),
 			g.If(line.Consequence != "", h.P(h.Class("muted"), view.Text(line.Consequence))),
@@ -57,6 +60,7 @@ func details(p *view.Page) g.Node {
 	return g.Group{
 		changes,
 		view.Section("Side by side", nil, outlines(line.Shapes), sideBySide("", facts), pending),
+		g.If(len(line.Rows) > 0, view.Section("What came, went or moved", nil, sideBySide("", line.Rows), view.More(len(line.Rows)+line.More, len(line.Rows), "change"))),
 		g.If(line.Remedy != "", view.Section("What to do", nil, h.P(view.Text(line.Remedy)))),
 	}
 }

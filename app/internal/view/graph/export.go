@@ -8,6 +8,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
+	"github.com/tfloupe/tfloupe/app/internal/picture"
 	"github.com/tfloupe/tfloupe/app/internal/query"
 	"github.com/tfloupe/tfloupe/app/internal/view"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -15,7 +16,7 @@ import (
 
 func (t *tab) exportMenu() g.Node {
 	image := func(format, label string) g.Node {
-		return t.Button(t.whenShown(func() { t.export, t.failure = format, "" }), g.Text(label))
+		return t.Button(whenShown(t.Viewer, func(*picture.Viewer) { t.export, t.failure = format, "" }), g.Text(label))
 	}
 	outputs := "the signature needs"
 	if t.source.Outputs != "" {

@@ -23,7 +23,7 @@ func (t *tab) toolbar() g.Node {
 		modes = modes[1:]
 	}
 	return g.Group{view.Toolbar(t.picker(), t.crumbs(), t.Segments("View", mode, modes, t.setMode),
-		t.Button(t.collapse, h.Class("wide-only"), g.Text("Collapse all")), t.costButton(), t.zoomControls(), t.exportMenu()), t.costControls()}
+		t.Button(t.collapse, h.Class("wide-only"), g.Text("Collapse all")), t.costButton(), ZoomControls(t.Page, t.Viewer), t.exportMenu()), t.costControls()}
 }
 
 // setMode keeps a selected node in view, if the other mode draws it.
@@ -91,7 +91,7 @@ func (t *tab) crumbs() g.Node {
 			h.A(t.routeTo(stored).Href(), h.Title("Show them as stored"), g.Text(plain.Count(t.drawing.Inlined, "inlined call")))))
 	}
 	if t.drawing.Outer != "" && len(crumbs)+len(scopes) < maxCrumbs {
-		add(t.drawing.Outer, t.whenShown(t.fit))
+		add(t.drawing.Outer, whenShown(t.Viewer, fit))
 	}
 	for _, scope := range scopes[max(len(scopes)+min(len(crumbs)-maxCrumbs, 0), 0):] {
 		add(t.Picture.Boxes[scope].Title, func() { t.walkTo(scope) })
@@ -118,40 +118,41 @@ func (t *tab) collapse() {
 }
 
 // whenShown guards an action that needs a picture on screen.
-func (t *tab) whenShown(action func()) func() {
+func whenShown(v *picture.Viewer, action func(*picture.Viewer)) func() {
 	return func() {
-		if t.Zoom > 0 {
-			action()
+		if v.Zoom > 0 {
+			action(v)
 		}
 	}
 }
 
-func (t *tab) fit() { t.Fit(t.Picture, t.Picture.Bounds()) }
+func fit(v *picture.Viewer) { v.Fit(v.Picture, v.Picture.Bounds()) }
 
-func (t *tab) frame() {
-	if box := t.Selected(); box != picture.None {
-		t.Fit(t.Picture, t.Picture.Boxes[box].Rect)
+func frame(v *picture.Viewer) {
+	if box := v.Selected(); box != picture.None {
+		v.Fit(v.Picture, v.Picture.Boxes[box].Rect)
 	} else {
-		t.fit()
+		fit(v)
 	}
 }
 
-func (t *tab) zoomControls() g.Node {
+// ZoomControls are the buttons and keys that zoom any stage.
+func ZoomControls(p *view.Page, v *picture.Viewer) g.Node {
 	const step = 1.25
-	button := func(text, label, keys string, action func()) g.Node {
-		return t.Button(t.whenShown(action), h.Title(label), h.Aria("label", label), view.Shortcut(keys), g.Text(text))
+	button := func(text, label, keys string, action func(*picture.Viewer)) g.Node {
+		return p.Button(whenShown(v, action), h.Title(label), h.Aria("label", label), view.Shortcut(keys), g.Text(text))
 	}
 	percent := "100%"
-	if t.Zoom > 0 {
-		percent = strconv.Itoa(max(int(100*t.Zoom+0.5), 1)) + "%"
+	if v.Zoom > 0 {
+		percent = strconv.Itoa(max(int(100*v.Zoom+0.5), 1)) + "%"
 	}
 	return g.Group{
 		h.Div(h.Class("segments zoom"), h.Role("group"), h.Aria("label", "Zoom"),
-			button("−", "Zoom out", "-", func() { t.ZoomBy(1 / step) }),
-			button(percent, percent+"; reset the zoom", "", func() { t.ZoomBy(1 / t.Zoom) }),
-			button("+", "Zoom in", "+ =", func() { t.ZoomBy(step) }),
-			button("Fit", "Fit", "0", t.fit)),
-		t.Button(t.whenShown(t.frame), g.Attr("hidden"), view.Shortcut("f"), g.Text("Frame")),
+			button("−", "Zoom out", "-", func(v *picture.Viewer) { v.ZoomBy(1 / step) }),
+			button(percent, percent+"; reset the zoom", "", func(v *picture.Viewer) { v.ZoomBy(1 / v.Zoom) }),
+			button("+", "Zoom in", "+ =", func(v *picture.Viewer) { v.ZoomBy(step) }),
+			button("Fit", "Fit", "0", fit)),
+		p.Button(whenShown(v, frame), g.Attr("hidden"), view.Shortcut("f"), g.Text("Frame")),
 	}
 }
 

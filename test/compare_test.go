@@ -36,7 +36,34 @@ func TestCompareWithADroppedModel(t *testing.T) {
 	p.WaitText("#differences", "Axis 1 shrank from 5 to 3")
 
 	p.ChooseIn("#compare-folder", a)
-	p.WaitText(".compare-verdict", "No difference was found")
+	p.WaitText(".compare-verdict", "B computes the same as A")
+}
+
+func TestChangesOnTheGraph(t *testing.T) {
+	p := harness.Open(t, harness.Fixture("changes/models/tower"))
+	p.Press("8")
+	p.DropOn(".compare .drop-target", harness.Fixture("changes/models/tower_extra"))
+	p.WaitText(".compare-verdict", "extra_1 has new ops")
+	p.ClickText("On the graph")
+	p.WaitText(".stage-layer", "+ Added")
+	p.Press("n")
+	p.WaitText("#panel", "MatMul, BiasAdd and")
+	p.WaitText(".stage-layer", "BiasAdd")
+	p.Press("x")
+	p.WaitText(".stage-layer", "− Removed here: extra_1")
+}
+
+func TestWeightsOverTraining(t *testing.T) {
+	p := harness.Open(t, harness.Model("saver_steps"))
+	p.Press("5")
+	p.ClickText("Over training")
+	p.WaitText(".compare-verdict", "Over 3 steps")
+	p.Click("row", "linear/bias")
+	p.WaitText(".drift-charts", "linear/bias")
+	_, saved := p.Download(func() { p.Click("button", "Download JSON") })
+	if !bytes.Contains(saved, []byte(`"name": "model.ckpt-10"`)) {
+		t.Errorf("the page saves\n%s", saved)
+	}
 }
 
 func TestCompareTwoStepsOfOneFolder(t *testing.T) {

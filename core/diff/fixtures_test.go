@@ -34,7 +34,12 @@ func compareFixtures(t *testing.T, a, b string) *Diff {
 
 func readManifest(t *testing.T, folder string, into any) {
 	t.Helper()
-	data, err := fs.ReadFile(bundletest.Fixtures(), folder+"/manifest.json")
+	readJSON(t, folder+"/manifest.json", into)
+}
+
+func readJSON(t *testing.T, file string, into any) {
+	t.Helper()
+	data, err := fs.ReadFile(bundletest.Fixtures(), file)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -112,7 +112,7 @@ func (d *Diff) toleranceClause() string {
 // loadingSentence says whether one side can take the weights of the other, if that is a question here.
 func (d *Diff) loadingSentence() string {
 	v := d.verdictOfLoading()
-	if d.loading == nil && d.outcome() != NotApplicable {
+	if d.loading == nil && d.outcome() != NotApplicable && d.a.model.Checkpoint != nil || d.outcome() == Fails || d.outcome() == Partial {
 		if d.isRekeyed && slices.ContainsFunc(d.paired, func(t Tensor) bool { return t.inBoth() && t.A.HasValues() && t.B.HasValues() && t.A.key != t.B.key }) {
 			return "The weights lie under other keys, so the checkpoint of A is no substitute for that of B."
 		}
@@ -204,7 +204,9 @@ func (d *Diff) verdictOfWeights() (v Verdict) {
 	if unread > 0 {
 		v.add("The values of " + plain.Count(unread, "weight") + " could not be compared.")
 	}
-	if d.behaviour != nil {
+	if d.behaviour != nil && v.Severity == Same && behaviour.FamilyOf(d.a.model) == behaviour.FamilyOf(d.b.model) {
+		v = Verdict{Warning, cannotTell, strings.Join(d.behaviour.Doubts, " ") + " " + v.Detail}
+	} else if d.behaviour != nil {
 		v.add("What they compute is not compared.", strings.Join(d.behaviour.Doubts, " "))
 	}
 	if len(d.copies) > 0 {

@@ -95,9 +95,9 @@ func (d *Diff) isCovered(t *Tensor) bool {
 	return d.isAcrossConversion || d.isRekeyed && isCovered(t.A) && isCovered(t.B)
 }
 
-// hasFrozenSide reports whether a graph without signatures was compared, which has no callers to speak of.
+// hasFrozenSide reports whether one side is a graph without signatures, which has no callers to speak of.
 func (d *Diff) hasFrozenSide() bool {
-	return d.isBehaviourCompared() && (len(d.a.model.Main().Signatures) == 0 || len(d.b.model.Main().Signatures) == 0)
+	return d.behaviour != nil && (len(d.a.model.Main().Signatures) == 0) != (len(d.b.model.Main().Signatures) == 0)
 }
 
 func anyTensor(*Tensor) bool { return true }

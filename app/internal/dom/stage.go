@@ -89,7 +89,11 @@ func (s *stage) update(props any) {
 func (s *stage) measure() {
 	stage := s.element.Call("getBoundingClientRect")
 	for i, selector := range [len(s.Viewer.Overlays)]string{".finder .field", ".stage-legend", ".minimap"} {
-		bounds := s.element.Get("parentElement").Call("querySelector", selector).Call("getBoundingClientRect")
+		overlay := s.element.Get("parentElement").Call("querySelector", selector)
+		if overlay.IsNull() { // a comparison has no finder or legend
+			continue
+		}
+		bounds := overlay.Call("getBoundingClientRect")
 		offset := func(side string) int { return bounds.Get(side).Int() - stage.Get(side).Int() }
 		s.Viewer.Overlays[i] = picture.Rect{X: offset("left"), Y: offset("top"), Width: bounds.Get("width").Int(), Height: bounds.Get("height").Int()}
 	}

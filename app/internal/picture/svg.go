@@ -11,7 +11,7 @@ type Palette map[string]string
 
 // Colors names what a Palette holds, as the stylesheet does.
 var Colors = []string{
-	"bg", "panel", "hover", "selected", "hit", "line", "edge", "text", "muted", "accent", "warning", "error",
+	"bg", "panel", "hover", "selected", "hit", "line", "edge", "text", "muted", "accent", "warning", "ok", "error",
 	"op-other", "op-linear", "op-activation", "op-normalization", "op-reduction", "op-arithmetic", "op-control", "op-input",
 }
 

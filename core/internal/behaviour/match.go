@@ -1,6 +1,7 @@
 package behaviour
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -237,7 +238,7 @@ func (m *matcher) eachOperand(pair [2]int32, visit func(x, y ref)) {
 
 func (m *matcher) eachOperandOf(a, b *term, visit func(x, y ref)) {
 	x, y := a.operands, b.operands
-	if a.commutes && b.commutes && len(x) == 2 && len(y) == 2 && m.likeness(x[0], y[1])+m.likeness(x[1], y[0]) > m.likeness(x[0], y[0])+m.likeness(x[1], y[1]) {
+	if a.commutes && b.commutes && len(x) == 2 && len(y) == 2 && m.areSwapped(x, y) {
 		visit(x[0], y[1])
 		visit(x[1], y[0])
 		return
@@ -248,6 +249,14 @@ func (m *matcher) eachOperandOf(a, b *term, visit func(x, y ref)) {
 	for ; len(x) > 0 && len(y) > 0 && m.likeness(x[len(x)-1], y[len(y)-1]) > 0; x, y = x[:len(x)-1], y[:len(y)-1] {
 		visit(x[len(x)-1], y[len(y)-1])
 	}
+}
+
+// areSwapped breaks a tie by which operand has the longer way behind it.
+func (m *matcher) areSwapped(x, y []ref) bool {
+	if straight, crossed := m.likeness(x[0], y[0])+m.likeness(x[1], y[1]), m.likeness(x[0], y[1])+m.likeness(x[1], y[0]); straight != crossed {
+		return crossed > straight
+	}
+	return cmp.Compare(m.a.at(x[0]).height, m.a.at(x[1]).height)*cmp.Compare(m.b.at(y[0]).height, m.b.at(y[1]).height) < 0
 }
 
 func (m *matcher) likeness(x, y ref) (score int) {

@@ -45,6 +45,7 @@ type term struct {
 	// The rest is set for those that are needed.
 	isLive     bool   // it depends on an input
 	isWeighted bool   // it takes a weight
+	height     int32  // the ops on the longest way to it
 	local      uint64 // of its op, settings and constants, and the shapes of its weights
 	form       uint64 // of the ops that lead to it
 	deep       uint64 // of all that leads to it, with the first values of each weight
@@ -141,7 +142,7 @@ func (p *program) hash(t *term) {
 		}
 		place = mix(place+2, uint64(r.port))
 		form, deep, t.isLive = form+mix(place, operand.form), deep+mix(place, operand.deep), t.isLive || operand.isLive
-		if operand.stored != nil {
+		if t.height = max(t.height, operand.height+1); operand.stored != nil {
 			local, t.isWeighted = local+mix(place, operand.local), t.isWeighted || operand.stored.isWeight()
 		}
 	}

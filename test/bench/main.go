@@ -15,17 +15,18 @@ import (
 
 // generators write the default models, which take about 4 GB.
 var generators = map[string]func(folder string) error{
-	"nodes_10k":    func(folder string) error { return writeTowers(folder, 10_000, false) },
-	"nodes_100k":   func(folder string) error { return writeTowers(folder, 100_000, false) },
-	"nodes_1m":     func(folder string) error { return writeTowers(folder, 1_000_000, false) },
-	"flat_20k":     func(folder string) error { return writeTowers(folder, 20_000, true) },
-	"chain_20k":    func(folder string) error { return writeChain(folder, 20_000) },
-	"keys_10k":     func(folder string) error { return writeCheckpoint(folder, 10_000, 4) },
-	"keys_100k":    func(folder string) error { return writeCheckpoint(folder, 100_000, 4) },
-	"weights_1gb":  func(folder string) error { return writeCheckpoint(folder, 16, 4096) },
-	"frozen_500mb": writeFrozen,
-	"hdf5_200mb":   func(folder string) error { return writeKerasWeights(folder, 200, 512) },
-	"hdf5_2gb":     func(folder string) error { return writeKerasWeights(folder, 200, 1640) },
+	"nodes_10k":                 func(folder string) error { return writeTowers(folder, 10_000, false) },
+	"nodes_100k":                func(folder string) error { return writeTowers(folder, 100_000, false) },
+	"nodes_1m":                  func(folder string) error { return writeTowers(folder, 1_000_000, false) },
+	"nodes_100k" + secondExport: writeSecondTowers,
+	"flat_20k":                  func(folder string) error { return writeTowers(folder, 20_000, true) },
+	"chain_20k":                 func(folder string) error { return writeChain(folder, 20_000) },
+	"keys_10k":                  func(folder string) error { return writeCheckpoint(folder, 10_000, 4) },
+	"keys_100k":                 func(folder string) error { return writeCheckpoint(folder, 100_000, 4) },
+	"weights_1gb":               func(folder string) error { return writeCheckpoint(folder, 16, 4096) },
+	"frozen_500mb":              writeFrozen,
+	"hdf5_200mb":                func(folder string) error { return writeKerasWeights(folder, 200, 512) },
+	"hdf5_2gb":                  func(folder string) error { return writeKerasWeights(folder, 200, 1640) },
 }
 
 func main() {
@@ -37,10 +38,13 @@ func main() {
 	visits := flag.Bool("visits", false, "instead, time a first and a return visit, from asking for the page")
 	beside := flag.String("beside", "", "also time these `commits` or folders of built sites, separated by commas")
 	summaries := flag.Bool("summary", false, "only time the command's summary beside its show")
+	diffs := flag.Bool("diff", false, "only time the command's diff of two exports beside its check of both")
 	flag.Parse()
 
 	harness.Script(func(t harness.T) {
-		isWanted := func(name string) bool { return *only == "" || slices.Contains(strings.Split(*only, ","), name) }
+		isWanted := func(name string) bool {
+			return *only == "" || slices.Contains(strings.Split(*only, ","), strings.TrimSuffix(name, secondExport))
+		}
 		if *folder == "" {
 			*folder = harness.TempDir(t)
 			generate(t, *folder, isWanted)
@@ -51,7 +55,7 @@ func main() {
 		}
 		var models []string
 		for _, entry := range entries {
-			if !entry.Type().IsRegular() && isWanted(entry.Name()) {
+			if !entry.Type().IsRegular() && isWanted(entry.Name()) && !strings.HasSuffix(entry.Name(), secondExport) {
 				models = append(models, filepath.Join(*folder, entry.Name()))
 			}
 		}
@@ -62,6 +66,10 @@ func main() {
 			t.Fatalf("there is no such model")
 		}
 
+		if *diffs {
+			printDiffs(t, models, *runs)
+			return
+		}
 		if *summaries {
 			printSummaries(t, models, *runs)
 			return
@@ -81,6 +89,8 @@ func main() {
 			printOpenings(t, models, builds, *runs, *early)
 			fmt.Println()
 			printSummaries(t, models, *runs)
+			fmt.Println()
+			printDiffs(t, models, *runs)
 		}
 	})
 }

@@ -8,14 +8,19 @@ import (
 	"github.com/tfloupe/tfloupe/test/harness"
 )
 
-// printSummaries times "tfloupe summary" beside "tfloupe show", on the models that have a graph.
-func printSummaries(t harness.T, models []string, runs int) {
+func buildCommand(t harness.T) string {
 	command := filepath.Join(harness.TempDir(t), "tfloupe")
 	build := exec.Command("go", "build", "-o", command, "./cmd/tfloupe")
 	build.Dir = harness.Repository
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
+	return command
+}
+
+// printSummaries times "tfloupe summary" beside "tfloupe show", on the models that have a graph.
+func printSummaries(t harness.T, models []string, runs int) {
+	command := buildCommand(t)
 	fmt.Printf("| %-24s | show, CPU ms | summary, CPU ms | Ratio |\n| ------------------------ | -----------: | --------------: | ----: |\n", "Model")
 	for _, model := range models {
 		var shows, summaries []float64
@@ -33,7 +38,7 @@ func printSummaries(t harness.T, models []string, runs int) {
 
 func cpuMilliseconds(command string, arguments ...string) (spent float64, isDone bool) {
 	run := exec.Command(command, arguments...)
-	if run.Run() != nil {
+	if _ = run.Run(); run.ProcessState == nil || run.ProcessState.ExitCode() > 1 { // 1 is a finding
 		return 0, false
 	}
 	return 1000 * (run.ProcessState.UserTime() + run.ProcessState.SystemTime()).Seconds(), true

@@ -50,7 +50,7 @@ func TestChangesOnTheGraph(t *testing.T) {
 	p.WaitText("#panel", "MatMul, BiasAdd and")
 	p.WaitText(".stage-layer", "BiasAdd")
 	p.Press("x")
-	p.WaitText(".stage-layer", "− Removed here: extra_1")
+	p.WaitText(".stage-layer", "− Removed before this: extra_1")
 }
 
 func TestWeightsOverTraining(t *testing.T) {

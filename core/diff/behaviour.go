@@ -49,6 +49,7 @@ type outcomeOfBehaviour struct {
 func (d *Diff) judgeBehaviour() (o outcomeOfBehaviour) {
 	o.changes, o.doubts = slices.Clone(d.behaviour.Changes), slices.Clone(d.behaviour.Doubts)
 	var unread []string
+	isListed := map[string]bool{}
 	for _, p := range d.placed {
 		values, isCompared := p.Values()
 		switch _, differs := p.weightChange(); {
@@ -60,8 +61,8 @@ func (d *Diff) judgeBehaviour() (o outcomeOfBehaviour) {
 			if c.Detail = "a constant went from " + c.A + " to " + c.B; values.Count > 0 {
 				c.Detail = "a constant differs in " + line.Detail
 			}
-			if !slices.ContainsFunc(o.changes[len(d.behaviour.Changes):], func(other behaviour.Change) bool { return other.Scope == c.Scope && other.Detail == c.Detail }) {
-				o.changes = append(o.changes, c)
+			if key := c.Scope + c.Detail; !isListed[key] { // by an earlier signature
+				o.changes, isListed[key] = append(o.changes, c), true
 			}
 		case values.Problem != nil:
 			unread = append(unread, brief(values.Problem))

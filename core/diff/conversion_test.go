@@ -1,13 +1,17 @@
 package diff
 
 import (
+	"encoding/json"
+	"fmt"
 	"io/fs"
 	"math"
 	"path"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/internal/bundletest"
 )
 
@@ -76,5 +80,48 @@ func TestCopiesThatDiffer(t *testing.T) {
 	got := compare(t, bundletest.Open(t, "changes/models/cnn_again"), edited).Summary()
 	if len(got.Copies) != 1 || got.Copies[0].Name != "head/bias" || got.Behaviour.Same != nil {
 		t.Errorf("got %+v and %+v", got.Copies, got.Behaviour)
+	}
+}
+
+// webModel stores a model's weights in a TensorFlow.js graph, under other names and in 8 bits from -2 to 3.1.
+func webModel(t *testing.T, source *core.Model) *core.Model {
+	list, err := source.Weights(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var entries []any
+	var shard []byte
+	for i, w := range list.Keyed() {
+		values, _ := w.Tensor()
+		numbers, _ := values.Values(0, int(values.Len()), 0)
+		for _, number := range numbers {
+			shard = append(shard, byte(math.Round((number.Float()+2)/0.02)))
+		}
+		entries = append(entries, map[string]any{
+			"name": fmt.Sprint("unknown_", i), "shape": w.Shape, "dtype": "float32", "quantization": map[string]any{"dtype": "uint8", "min": -2, "scale": 0.02},
+		})
+	}
+	manifest, _ := json.Marshal(map[string]any{
+		"format": "graph-model", "modelTopology": map[string]any{"node": []any{map[string]string{"name": "x", "op": "Placeholder"}}},
+		"weightsManifest": []any{map[string]any{"paths": []string{"shard.bin"}, "weights": entries}},
+	})
+	model, err := core.Open(fstest.MapFS{"model.json": {Data: manifest}, "shard.bin": {Data: shard}}, "model.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+func TestCounterpartsInTensorFlowJS(t *testing.T) {
+	source := bundletest.Open(t, "lite/pairs/square_dense/model.keras")
+	list, _ := source.Weights(t.Context())
+	got := compare(t, source, webModel(t, source)).Summary().Tensors.Counterparts
+	if len(got) != len(list.Keyed()) {
+		t.Fatalf("got %+v", got)
+	}
+	for _, pair := range got {
+		if at, _ := list.Index(pair.A); pair.B != fmt.Sprint("unknown_", at) || pair.MaxAbs > 0.0101 || pair.MaxAbs == 0 {
+			t.Errorf("got %+v", pair)
+		}
 	}
 }

@@ -114,7 +114,7 @@ func (d *Diff) loadingSentence() string {
 	v := d.verdictOfLoading()
 	if d.loading == nil && d.outcome() != NotApplicable && d.a.model.Checkpoint != nil || d.outcome() == Fails || d.outcome() == Partial {
 		if d.isRekeyed && slices.ContainsFunc(d.paired, func(t Tensor) bool { return t.inBoth() && t.A.HasValues() && t.B.HasValues() && t.A.key != t.B.key }) {
-			return "The weights lie under other keys, so the checkpoint of A is no substitute for that of B."
+			return "The checkpoints use other keys, so that of A cannot replace that of B."
 		}
 		v = d.verdictOfRestore(d.tally())
 	}

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tfloupe/tfloupe/core/freeze"
+	"github.com/tfloupe/tfloupe/core/internal/bundletest"
 	"github.com/tfloupe/tfloupe/core/internal/graphtest"
 )
 
@@ -128,4 +131,26 @@ func TestOneChangeIsFoundAndPlaced(t *testing.T) {
 			t.Fatalf("got %+v, want one %s in %s", got, kind, layers[at])
 		}
 	})
+}
+
+func TestAModelEqualsItsFrozenGraph(t *testing.T) {
+	told := 0
+	for _, file := range graphtest.Files(t) {
+		model := bundletest.Open(t, file)
+		frozen, err := freeze.Freeze(t.Context(), model, model.Main(), freeze.Options{})
+		var written bytes.Buffer
+		if err != nil || frozen.Write(t.Context(), &written) != nil {
+			continue // not every fixture can be frozen
+		}
+		switch got := compare(t, model, graphtest.Open(t, written.Bytes())).Summary().Behaviour; {
+		case got.Same == nil:
+		case *got.Same:
+			told++
+		default:
+			t.Errorf("%s: got %+v", file, got)
+		}
+	}
+	if told < 10 {
+		t.Errorf("only %d models were found to equal their frozen graphs", told)
+	}
 }

@@ -123,7 +123,7 @@ func (w *pen) change(b *Box) {
 		w.rect(b.Grow(3), cornerRadius, color, color)
 	} else {
 		w.rect(b.Grow(3), cornerRadius+3, "", color)
-		tag := Rect{b.X - 3, b.Y - ChipHeight + 2, SmallFont.Width(sign+b.Figure) + 2*ChipPadding, ChipHeight}
+		tag := Rect{b.X - 3, b.Y - ChipHeight + 6, SmallFont.Width(sign+b.Figure) + 2*ChipPadding, ChipHeight}
 		w.rect(tag, cornerRadius, color, "")
 		w.text(tag.X+ChipPadding, tag.Y+ChipHeight/2, "start", SmallFont, "bg", sign+b.Figure)
 	}

@@ -173,7 +173,7 @@ func (dg *diagram) mark(ctx context.Context, changes []placedChange) (map[int]sc
 			case c.Change == "added":
 				mark = scene.Mark{Change: picture.Added, Text: "Added"}
 			case c.Change == "removed":
-				mark = scene.Mark{Change: picture.Removed, Text: "Removed here: " + picture.Shorten(c.line.Name, 32)}
+				mark = scene.Mark{Change: picture.Removed, Text: "Removed before this: " + picture.Shorten(c.line.Name, 32)}
 			}
 			if _, isMarked := marks[spot.Node]; !isMarked && spot.Node != picture.None {
 				marks[spot.Node], refs[spot.Node] = mark, c.ref

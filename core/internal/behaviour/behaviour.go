@@ -7,6 +7,7 @@ package behaviour
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/internal/format"
@@ -170,8 +171,12 @@ func (r *report) compareCalls(ctx context.Context, calls [2]call) error {
 		r.doubt("One side has its loops and branches as functions, and the other as Switch and Merge nodes. Freeze with lower_control_flow=False to compare them.")
 		return nil
 	}
-	r.Signatures = append(r.Signatures, calls[1].key)
 	outputs := pairOutputs(calls, programs)
+	if calls[0].isGuessed != calls[1].isGuessed && len(calls[0].outputs) != len(calls[1].outputs) {
+		r.doubt("One side does not say what its outputs are, and they seem to be other ones than the signature's.")
+		return r.compareCalls(ctx, [2]call{calls[0].withoutLoneOutputs(), calls[1].withoutLoneOutputs()})
+	}
+	r.Signatures = append(r.Signatures, calls[1].key)
 	m := newMatcher(a, b)
 	if err := m.run(ctx, outputs); err != nil {
 		return err
@@ -180,6 +185,15 @@ func (r *report) compareCalls(ctx context.Context, calls [2]call) error {
 }
 
 func (r *report) finish() {
+	r.Doubts = slices.DeleteFunc(r.Doubts, func(doubt string) bool {
+		what, isOfB := strings.CutPrefix(doubt, "B uses ")
+		return isOfB && r.seen["A uses "+what]
+	})
+	for i, doubt := range r.Doubts {
+		if what, isOfA := strings.CutPrefix(doubt, "A uses "); isOfA && r.seen["B uses "+what] {
+			r.Doubts[i] = "Both use " + what
+		}
+	}
 	for _, pair := range r.lone {
 		if !r.isPaired[pair.A] && !r.isPaired[pair.B] && r.isNew([2]*Stored{pair.A, pair.B}) {
 			r.Pairs = append(r.Pairs, pair)

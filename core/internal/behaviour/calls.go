@@ -2,11 +2,13 @@ package behaviour
 
 import (
 	"context"
+	"slices"
 	"sort"
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
@@ -95,7 +97,13 @@ func pairCalls(ctx context.Context, models [2]*model) (pairs [][2]call, err erro
 	if a, b := calls[0][0], calls[1][0]; len(pairs) == 0 && (a.isGuessed || b.isGuessed) {
 		pairs = append(pairs, [2]call{a, b})
 	}
-	for _, pair := range pairs {
+	for i := range pairs {
+		pair := &pairs[i]
+		for side, m := range models {
+			if pair[side].isGuessed && !pair[1-side].isGuessed {
+				m.follow(&pair[side], &pair[1-side])
+			}
+		}
 		a, b := pair[0].inputs, pair[1].inputs
 		pairEnds(a, b, func(e *end, _ int) any { return e.key })
 		pairEnds(a, b, func(e *end, _ int) any { return e.nodeName(pair[0].key) })
@@ -103,6 +111,33 @@ func pairCalls(ctx context.Context, models [2]*model) (pairs [][2]call, err erro
 		pairEnds(a, b, func(*end, int) any { return nil })
 	}
 	return pairs, nil
+}
+
+// follow improves a guess with what a signature says, since freezing may keep the names of its nodes.
+func (m *model) follow(guess, signature *call) {
+	for i := range signature.inputs {
+		e := &signature.inputs[i]
+		name, _ := graph.SplitTensorName(e.tensor)
+		if e.fallback = nil; m.graph.Node(name) != nil && m.graph.Node(name).Op == "PlaceholderWithDefault" {
+			guess.inputs = append(guess.inputs, end{key: e.key, tensor: name, kind: m.graph.Node(name).Attr("dtype").DType().String(), mate: -1})
+		}
+	}
+	isLost := func(e end) bool {
+		name, _ := graph.SplitTensorName(e.tensor)
+		return m.graph.Node(name) == nil || inline.IsCall(stem(name))
+	}
+	if !slices.ContainsFunc(signature.outputs, isLost) {
+		guess.outputs = slices.Clone(signature.outputs)
+	}
+}
+
+// withoutLoneOutputs keeps the outputs that are paired, and forgets their pairs.
+func (c call) withoutLoneOutputs() call {
+	c.outputs = slices.DeleteFunc(slices.Clone(c.outputs), func(e end) bool { return e.mate < 0 })
+	for i := range c.outputs {
+		c.outputs[i].mate = -1
+	}
+	return c
 }
 
 // nodeName is the name of the end's placeholder, without the signature that an export puts before it.

@@ -184,6 +184,8 @@ func (j *judge) compareSettings(a, b *term) (differs bool) {
 			}
 		case a.op == "XlaCallModule" && name == "module":
 			j.doubt("The StableHLO modules in " + c.Layer + " are not the same bytes, and tfloupe does not compare what they compute.")
+		case a.op == "Lambda" && name == "function":
+			j.doubt("The bytecode of " + c.Layer + " differs, which another Python or another line number can cause too.")
 		case !isOfOneRelease:
 			if text := from.text + to.text; text != "False" && name+text != "groups1" && name+text != "dtypefloat32" {
 				j.doubt("Only one side stores the setting " + name + " of " + b.op + ", so another release of Keras wrote it.")

@@ -33,6 +33,8 @@ func (t *term) addLayerSetting(name, text string) {
 		return
 	case slices.Contains([]string{"batch_input_shape", "input_length", "vocabulary", "vocabulary_size", "has_input_vocabulary"}, name):
 		return // the inputs and the table say that
+	case t.op == "Lambda" && name == "function" && !strings.Contains(text, "code=") && t.node.Attr("function_type").Text() != "lambda":
+		t.doubt = "the function " + clip(text) + ", whose code is not in the file"
 	case name == "axis":
 		text = t.axesFromEnd(text)
 	case strings.Contains(text, "=") && !isForTraining(name):

@@ -132,6 +132,8 @@ func (m *model) variable(node *inline.Node, place weights.Node) *Stored {
 			s.weight = &m.list.All[at]
 		} else if node.Role == inline.Constant { // TensorFlow.js keeps most constants in its shards, but not all
 			return m.constant(stored.Attr("value").Constant(), stored.Name)
+		} else if m.family == Lite { // the state of a recurrent op, which starts at zero
+			s.isVariable, s.isSampled, s.isWhole = false, true, true
 		}
 	} else if variable := m.variables().At(node); variable != nil {
 		s.Name, s.weight, s.slice = variable.Name, m.list.Key(variable.Key), variable.Slice

@@ -22,7 +22,7 @@ const everything, onGraph = "everything", "graph"
 func init() {
 	view.AddTab(view.Tab{
 		ID: "compare", Title: "Compare", Number: 8, HomeOf: []query.Kind{query.KindDifference},
-		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Row"}, {Keys: "N P", Does: "Next or previous difference"}, {Keys: "X", Does: "Swap sides"}, {Keys: "← →", Does: "Fold"}},
+		Keys:   []view.Key{{Keys: "↑ ↓", Does: "Row"}, {Keys: "N P", Does: "Next, previous"}, {Keys: "X", Does: "Swap sides"}, {Keys: "← →", Does: "Fold"}},
 		Render: render, Status: func(p *view.Page) string { return view.Local[state](p).status },
 	})
 	view.Describe(query.KindDifference, heading)

@@ -128,12 +128,13 @@ func (d *Diff) behaviourSummary() *BehaviourSummary {
 
 // A Step is a line that is about no key: a change in the computation, or a weight across conversion.
 type Step struct {
-	ID     string // among the steps of one comparison
-	Facts  []Fact
-	Rows   []Fact // the entries of a table, or the elements of a constant, that differ
-	More   int    // how many Rows are left out
-	Remedy string
-	Place  Place
+	ID      string // among the steps of one comparison
+	Facts   []Fact
+	Rows    []Fact // the entries of a table, or the elements of a constant, that differ
+	More    int    // how many Rows are left out
+	IsTable bool
+	Remedy  string
+	Place   Place
 
 	line Line
 }
@@ -198,7 +199,7 @@ func stepOf(c *behaviour.Change, id string, severity Severity) *Step {
 		}
 		return text
 	}
-	step := &Step{ID: id, More: c.More, Place: placeOf(&c.Site, "changed")}
+	step := &Step{ID: id, More: c.More, IsTable: c.Kind == behaviour.Table, Place: placeOf(&c.Site, "changed")}
 	if c.Kind == behaviour.Added || c.Kind == behaviour.Removed {
 		step.Place.Change = string(c.Kind)
 	}

@@ -64,10 +64,10 @@ func (c *conversion) ranked() (pairs []*counterpart.Pair) {
 	return pairs
 }
 
-// strangers has the converted tensors whose source is not known.
-func (c *conversion) strangers() (pairs []*counterpart.Pair) {
+// withoutSource has the converted tensors whose source is not known. A scalar is a constant of the graph, which is not searched.
+func (c *conversion) withoutSource() (pairs []*counterpart.Pair) {
 	for i := range c.search.Pairs {
-		if pair := &c.search.Pairs[i]; pair.Problem != nil || pair.Source == nil && !pair.IsZero {
+		if pair := &c.search.Pairs[i]; pair.Problem != nil || pair.Source == nil && !pair.IsZero && len(pair.Converted.Shape) > 0 {
 			pairs = append(pairs, pair)
 		}
 	}
@@ -178,7 +178,7 @@ func (c *conversion) sections(everything bool) []Section {
 		}
 	}
 	left := Section{Title: "Without a counterpart", Subject: "Name"}
-	for _, pair := range c.strangers() {
+	for _, pair := range c.withoutSource() {
 		left.Entries = append(left.Entries, c.stepOf(pair))
 	}
 	for _, w := range c.search.Lost {
@@ -200,7 +200,7 @@ func (c *conversion) verdict() Verdict {
 	if !c.isDone() {
 		return Verdict{Pending, "Looking for the weights of " + source + " in " + converted, ""}
 	}
-	pairs, strangers, lost := c.ranked(), len(c.strangers()), len(c.search.Lost)
+	pairs, extra, lost := c.ranked(), len(c.withoutSource()), len(c.search.Lost)
 	if len(pairs) == 0 {
 		return Verdict{Warning, "None of the weights of " + source + " was found in " + converted, "They may be different models, or different steps of training."}
 	}
@@ -216,7 +216,9 @@ func (c *conversion) verdict() Verdict {
 		} else if worst.NonFinite > 0 {
 			v.Headline = "Conversion changed " + plain.Count(worst.NonFinite, "value") + " of " + name + " to or from NaN or infinity"
 		}
-	} else if strangers+lost > 0 {
+	} else if lost == 0 && extra > 0 {
+		v = Verdict{Warning, converted + " has the weights of " + source + ", and more", "They are off by at most " + percent(max(worst.Relative, tinyError)) + ". "}
+	} else if lost > 0 {
 		v = Verdict{Warning, converted + " has only some of the weights of " + source, "Those are off by at most " + percent(max(worst.Relative, tinyError)) + ". "}
 	} else if worst.MaxAbs == 0 {
 		v.Headline = converted + " has exactly the weights of " + source
@@ -224,8 +226,8 @@ func (c *conversion) verdict() Verdict {
 		v.Headline = converted + " has the weights of " + source + ", up to the rounding of float32"
 	}
 	v.Detail += plain.Count(len(pairs), "tensor") + " of " + converted + agree(len(pairs), " was", " were") + " paired by value"
-	if strangers+lost > 0 {
-		v.Detail += "; " + plain.Number(strangers) + " of " + converted + " and " + plain.Number(lost) + " of " + source + " have no counterpart"
+	if extra+lost > 0 {
+		v.Detail += "; " + plain.Number(extra) + " of " + converted + " and " + plain.Number(lost) + " of " + source + " have no counterpart"
 	}
 	v.Detail += "."
 	return v
@@ -233,6 +235,6 @@ func (c *conversion) verdict() Verdict {
 
 // exceeds reports whether a weight is lost, or further from its source than a tolerance.
 func (c *conversion) exceeds(tolerance float64) bool {
-	return len(c.strangers())+len(c.search.Lost) > 0 ||
+	return len(c.withoutSource())+len(c.search.Lost) > 0 ||
 		slices.ContainsFunc(c.ranked(), func(pair *counterpart.Pair) bool { return pair.MaxAbs > tolerance || pair.NonFinite > 0 })
 }

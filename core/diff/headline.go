@@ -129,13 +129,12 @@ func (d *Diff) loadingSentence() string {
 
 func sentenceOf(c *behaviour.Change) string {
 	const short = 120
-	if rest, found := strings.CutPrefix(c.Detail, c.Subject+" went "); found && len(rest) < short {
-		return c.Subject + " of " + c.Layer + " went " + rest
-	}
 	switch {
-	case c.Kind == behaviour.Added && strings.HasSuffix(c.Detail, " were added"):
+	case c.Transition != "" && len(c.Transition) < short:
+		return c.Subject + " of " + c.Layer + " went " + c.Transition
+	case c.Kind == behaviour.Added && c.OpCount > 1:
 		return c.Layer + " has new ops: " + c.B
-	case c.Kind == behaviour.Removed && strings.HasSuffix(c.Detail, " were removed"):
+	case c.Kind == behaviour.Removed && c.OpCount > 1:
 		return c.Layer + " lost its ops " + c.A
 	case len(c.Detail) < short:
 		return "in " + c.Layer + ", " + c.Detail

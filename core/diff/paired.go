@@ -134,13 +134,13 @@ func (s *side) weightsBut(isTaken map[*weights.Weight]bool, onlyKeyed bool) (spe
 func pairByName(ctx context.Context, a, b []*Spec) (pairs [][2]*Spec, err error) {
 	ending := func(parts int) func(*Spec) string {
 		return func(s *Spec) string {
-			name, _ := lastNames(withoutCells(s.name), parts)
+			name, _ := lastNames(asInKerasFile(s.name), parts)
 			return name
 		}
 	}
 	traits := []func(*Spec) string{
 		func(s *Spec) string { return s.name + "\n" + s.key },
-		func(s *Spec) string { return withoutCells(s.name) },
+		func(s *Spec) string { return asInKerasFile(s.name) },
 		ending(4), ending(3), (*Spec).firstBytes, ending(2),
 		func(s *Spec) string { return s.key },
 	}
@@ -182,14 +182,21 @@ func pairByName(ctx context.Context, a, b []*Spec) (pairs [][2]*Spec, err error)
 	return pairs, nil
 }
 
-// withoutCells spells "lstm/lstm_cell/kernel" as a Keras file does, "lstm/kernel".
-func withoutCells(name string) string {
+// asInKerasFile spells "bi/forward_lstm/lstm_cell/kernel" as a Keras file does, "bi/forward/kernel".
+func asInKerasFile(name string) string {
 	if name = strings.TrimSuffix(name, ":0"); !strings.Contains(name, "_cell") {
 		return name
 	}
-	return strings.Join(slices.DeleteFunc(strings.Split(name, "/"), func(part string) bool {
-		return strings.HasSuffix(strings.TrimRight(part, "_0123456789"), "_cell")
-	}), "/")
+	var parts []string
+	for part := range strings.SplitSeq(name, "/") {
+		switch direction, _, _ := strings.Cut(part, "_"); {
+		case len(parts) > 0 && (direction == "forward" || direction == "backward"):
+			parts = append(parts, direction)
+		case !strings.HasSuffix(strings.TrimRight(part, "_0123456789"), "_cell"):
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, "/")
 }
 
 // firstBytes is evidence only where the key is none, and only for values that are not all alike.

@@ -31,7 +31,8 @@ type Difference struct {
 	Facts               []SideBySide
 	Rows                []SideBySide // the entries or elements that differ
 	More                int          // how many Rows are left out
-	HasValues, Differs  bool         // there are statistics to ask for; and a map
+	IsTable             bool
+	HasValues, Differs  bool // there are statistics to ask for; and a map
 }
 
 // A SideBySide is one fact about both sides. It is "" for a side that has none.
@@ -78,7 +79,7 @@ func describeStep(step *diff.Step) (details Difference) {
 		}
 		return rows
 	}
-	return Difference{Line: step.Line(), Ref: entryRef(step), Remedy: step.Remedy, Facts: sideBySide(step.Facts), Rows: sideBySide(step.Rows), More: step.More}
+	return Difference{Line: step.Line(), Ref: entryRef(step), Remedy: step.Remedy, Facts: sideBySide(step.Facts), Rows: sideBySide(step.Rows), More: step.More, IsTable: step.IsTable}
 }
 
 func portTensors(port *savedmodel.Port) string {

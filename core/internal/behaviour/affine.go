@@ -83,6 +83,7 @@ func (f *folder) appendAffines(found []Affine) []Affine {
 					a.Shift, ok = combine(a.Shift, Channels{Values: scale.Values}, multiply)
 				}
 			}
+			isFolded := scale.Values != nil || shift.Values != nil && (a.Scale.Values != nil || a.Kernel != nil && a.Shift.Values != nil)
 			if ok && shift.Values != nil {
 				a.Shift, ok = combine(a.Shift, shift, add)
 			}
@@ -90,7 +91,7 @@ func (f *folder) appendAffines(found []Affine) []Affine {
 				found = f.appendIntoNext(found, a, id)
 				break
 			}
-			if a.Scale.Values != nil && (scale.Values != nil || shift.Values != nil) {
+			if isFolded {
 				found = append(found, a)
 			}
 		}

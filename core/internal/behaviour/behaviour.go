@@ -7,7 +7,6 @@ package behaviour
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/internal/format"
@@ -57,7 +56,23 @@ type Change struct {
 	Detail  string // what it was and what it is
 	Rows    []Row  // the elements or entries that differ, or the first of them
 	More    int    // how many Rows are left out
+
+	OpCount    int    // how many kinds of op came or went
+	Transition string // how the Subject went, as in "from 1 to 2", if it is a value
+
+	resized   [][2]int64 // the sizes that it changes, if it only spells out a shape
+	isOfScale bool       // of a quantized result
 }
+
+// changeOf words a value that went from one text to another.
+func changeOf(kind Kind, subject, from, to string) Change {
+	from, to = whereTheyDiffer(from, to)
+	c := Change{Kind: kind, A: from, B: to, Transition: "from " + from + " to " + to}
+	c.name(subject)
+	return c
+}
+
+func (c *Change) name(subject string) { c.Subject, c.Detail = subject, subject+" went "+c.Transition }
 
 // A Row is one element of a constant, or one entry of a table. A side that lacks it is "".
 type Row struct{ Label, A, B string }
@@ -120,7 +135,7 @@ func FamilyOf(model *core.Model) Family {
 	switch id := format.Of(model).ID; {
 	case model.Format.IsTensorFlow():
 		return TensorFlow
-	case id != string(Lite) && model.Main() != nil && model.Main().Graph.IsBuilt:
+	case format.Of(model).Layers != nil:
 		return Layers
 	default:
 		return Family(id)
@@ -134,6 +149,21 @@ type report struct {
 	seen     map[any]bool
 	isPaired map[*Stored]bool
 	lone     []Pair // weights with nothing in their place, unless another place pairs them
+
+	stateUses []stateUse
+	unknowns  []unknown
+}
+
+// An unknown is something that a side uses and that cannot be compared.
+type unknown struct {
+	side int
+	what string
+}
+
+func (r *report) cannotCompare(side int, what string) {
+	if r.isNew(unknown{side, what}) {
+		r.unknowns = append(r.unknowns, unknown{side, what})
+	}
 }
 
 func (r *report) isNew(key any) bool {
@@ -177,6 +207,7 @@ func (r *report) compareCalls(ctx context.Context, calls [2]call) error {
 		return r.compareCalls(ctx, [2]call{calls[0].withoutLoneOutputs(), calls[1].withoutLoneOutputs()})
 	}
 	r.Signatures = append(r.Signatures, calls[1].key)
+	r.compareInputOrder(calls)
 	m := newMatcher(a, b)
 	if err := m.run(ctx, outputs); err != nil {
 		return err
@@ -185,24 +216,45 @@ func (r *report) compareCalls(ctx context.Context, calls [2]call) error {
 }
 
 func (r *report) finish() {
-	r.Doubts = slices.DeleteFunc(r.Doubts, func(doubt string) bool {
-		what, isOfB := strings.CutPrefix(doubt, "B uses ")
-		return isOfB && r.seen["A uses "+what]
-	})
-	for i, doubt := range r.Doubts {
-		if what, isOfA := strings.CutPrefix(doubt, "A uses "); isOfA && r.seen["B uses "+what] {
-			r.Doubts[i] = "Both use " + what
-		}
-	}
-	for _, pair := range r.lone {
-		if !r.isPaired[pair.A] && !r.isPaired[pair.B] && r.isNew([2]*Stored{pair.A, pair.B}) {
-			r.Pairs = append(r.Pairs, pair)
-		}
-	}
+	r.compareSharing()
+	r.pairLoneWeights()
+	r.dropImpliedSizes()
+	r.mergeScales()
 	for side, m := range r.models {
 		isLoose := func(w weights.Weight) bool { return w.Role == weights.Weights && w.Node == nil }
 		if at := slices.IndexFunc(m.list.Keyed(), isLoose); m.family == Layers && at >= 0 {
 			r.doubt("The config of " + letters[side] + " does not say which layer uses " + m.list.All[at].Name + ".")
 		}
+		if m.layers != nil && m.layers.CustomCode != nil {
+			for _, name := range m.layers.CustomCode() {
+				r.cannotCompare(side, customCode(name))
+			}
+		}
+	}
+	for _, u := range r.unknowns {
+		if !r.seen[unknown{1 - u.side, u.what}] {
+			r.doubt(letters[u.side] + " uses " + u.what + ".")
+		} else {
+			r.doubt("Both use " + u.what + ".")
+		}
+	}
+}
+
+// pairLoneWeights goes by name. A new op, such as a Cast, may stand between a weight and its old place.
+func (r *report) pairLoneWeights() {
+	places := map[string]int{} // 1 + that of a variable of A among the pairs
+	for _, pair := range r.lone {
+		if r.isPaired[pair.A] || r.isPaired[pair.B] || !r.isNew([2]*Stored{pair.A, pair.B}) {
+			continue
+		}
+		if pair.A != nil && pair.A.isVariable {
+			places[pair.A.Name] = len(r.Pairs) + 1
+		} else if pair.B != nil && places[pair.B.Name] > 0 {
+			at := places[pair.B.Name] - 1
+			pair.A = r.Pairs[at].A
+			r.Pairs[at], places[pair.B.Name] = pair, 0
+			continue
+		}
+		r.Pairs = append(r.Pairs, pair)
 	}
 }

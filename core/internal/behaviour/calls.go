@@ -27,6 +27,8 @@ type end struct {
 	shape       string
 	fallback    *graph.Constant // an input's default
 	mate        int             // position among the other side's, or -1
+
+	isPositional bool // a Keras model takes or gives it in a list
 }
 
 func endsOf(ports []savedmodel.Port, defaults map[string]graph.Constant) (ends []end) {
@@ -54,6 +56,9 @@ func inNaturalOrder(ends []end) []end {
 }
 
 func (m *model) calls(ctx context.Context) (calls []call, err error) {
+	if m.layers != nil && len(m.layers.Outputs) > 0 {
+		return []call{m.layerCall()}, nil
+	}
 	for _, s := range m.opened.Main().PublicSignatures() {
 		calls = append(calls, call{s.Key, endsOf(s.Inputs, s.Defaults), endsOf(s.Outputs, nil), s.IsImplied})
 	}
@@ -105,12 +110,24 @@ func pairCalls(ctx context.Context, models [2]*model) (pairs [][2]call, err erro
 			}
 		}
 		a, b := pair[0].inputs, pair[1].inputs
+		if areRenumbered(a, b) {
+			pairEnds(a, b, func(*end, int) any { return nil })
+		}
 		pairEnds(a, b, func(e *end, _ int) any { return e.key })
 		pairEnds(a, b, func(e *end, _ int) any { return e.nodeName(pair[0].key) })
 		pairEnds(a, b, func(e *end, _ int) any { return [2]string{e.kind, e.shape} })
 		pairEnds(a, b, func(*end, int) any { return nil })
 	}
 	return pairs, nil
+}
+
+// areRenumbered reports whether two lists of inputs have other names, so that only their places count.
+func areRenumbered(a, b []end) bool {
+	isInA := map[string]bool{}
+	for _, e := range a {
+		isInA[e.key] = true
+	}
+	return len(a) == len(b) && slices.ContainsFunc(b, func(e end) bool { return e.isPositional && !isInA[e.key] })
 }
 
 // follow improves a guess with what a signature says, since freezing may keep the names of its nodes.

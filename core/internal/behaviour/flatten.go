@@ -22,6 +22,9 @@ type builder struct {
 	ctx   context.Context
 	meter *progress.Meter
 	err   error
+
+	lastWrites map[*Stored]ref
+	foundWrite bool // to a variable or table that was taken for unchanging
 }
 
 // A block is the top level, or one use of a function that is not simply called.
@@ -35,13 +38,14 @@ type block struct {
 	arguments []ref
 	ids       []int32         // 1 + the term of each node
 	results   map[int32][]ref // of the loops and branches
+	values    []ref           // of each node that only reads a variable; otherwise noRef
 	effects   []ref
 }
 
 func (m *model) flatten(ctx context.Context, c call) (*program, error) {
 	p := &program{outputs: map[string]ref{}}
 	p.root = sync.OnceValue(p.findRoot)
-	b := &builder{model: m, program: p, ctx: ctx, meter: progress.Start(ctx, "Reading the computation", 0)}
+	b := &builder{model: m, program: p, ctx: ctx, meter: progress.Start(ctx, "Reading the computation", 0), lastWrites: map[*Stored]ref{}}
 	request := inline.Request{Body: &m.graph.Body}
 	for _, e := range c.inputs {
 		request.Feeds, p.mates = append(request.Feeds, e.tensor), append(p.mates, e.mate)
@@ -63,6 +67,9 @@ func (m *model) flatten(ctx context.Context, c call) (*program, error) {
 	if p.effects = top.effects; b.err != nil {
 		return nil, b.err
 	}
+	if b.foundWrite { // a loop may have read it before
+		return m.flatten(ctx, c)
+	}
 	return p, p.settle(ctx, slices.Concat(roots, p.effects))
 }
 
@@ -77,7 +84,7 @@ func (b *builder) open(request inline.Request, prefix string, depth int, argumen
 	}
 	b.room -= len(flat.Nodes) + len(flat.Inputs) + len(request.Body.Nodes)/16
 	k := &block{builder: b, flat: flat, scopes: flat.Scopes(), prefix: prefix, depth: depth, arguments: arguments, ids: make([]int32, len(flat.Nodes)), results: map[int32][]ref{}}
-	k.bypass = flat.Bypass(k.passes)
+	k.bypass, k.values = flat.Bypass(k.passes), slices.Repeat([]ref{noRef}, len(flat.Nodes))
 	if depth == 0 {
 		b.terms = slices.Grow(b.terms, len(flat.Nodes)/2)
 	}
@@ -136,23 +143,12 @@ func (k *block) passes(id int32) bool {
 	case node.Kind != inline.Op:
 		return node.Role == inline.Passes
 	case k.family == Layers:
-		return isIdle(node.Stored())
-	case node.Role == inline.Passes && node.Frame.Body.Function != nil:
-		return true
-	case node.Role == inline.Passes || node.Role == inline.Reads && !k.graph.IsBuilt:
-		return !slices.ContainsFunc(k.flat.InputsOf(id), k.isWrite)
+		return k.isIdle(node.Stored())
+	case node.Role == inline.Reads: // an Enter, since a ReadVariableOp may have to wait for a write
+		return k.graph.Role(node.Op()) != graph.Reads
+	default:
+		return node.Role == inline.Passes
 	}
-	return false
-}
-
-// isWrite reports whether an input waits for an op that changes a state.
-func (k *block) isWrite(input inline.Input) bool {
-	if !input.Control || input.Node < 0 {
-		return false
-	}
-	op := k.flat.Nodes[input.Node].Op()
-	return strings.HasPrefix(op, "Assign") || strings.HasPrefix(op, "LookupTableInsert") || strings.HasPrefix(op, "LookupTableRemove") ||
-		(strings.Contains(op, "Scatter") || strings.Contains(op, "Apply")) && k.model.effects.Has(k.flat.Nodes[input.Node].Stored())
 }
 
 func (k *block) value(input inline.Input) ref {
@@ -161,6 +157,9 @@ func (k *block) value(input inline.Input) ref {
 	}
 	if node := &k.flat.Nodes[input.Node]; node.Kind == inline.Parameter {
 		return k.arguments[node.Index]
+	}
+	if value := k.values[input.Node]; value != noRef {
+		return value
 	}
 	if results := k.results[input.Node]; input.Output >= 0 && int(input.Output) < len(results) {
 		return results[input.Output]
@@ -184,13 +183,25 @@ func (k *block) addNode(id int32, isAwaited bool) {
 		k.notePassed(id, t)
 		return
 	}
+	hasEffect := false
 	if t.stored = k.leaf(node); t.stored == nil {
-		k.addOperands(id, &t)
+		if k.addOperands(id, &t); k.readsFirstValue(&t) && k.ids[id] == 0 {
+			k.values[id] = t.operands[0]
+			return
+		}
 		k.describe(&t)
-	}
-	hasEffect := t.stored == nil && isAwaited && k.model.effects.Has(stored)
-	if calls := k.functionsOf(&t); len(calls) > 0 {
-		hasEffect = k.addFunctions(id, &t, calls)
+		state, targets := k.stateOf(&t), k.writtenBy(&t)
+		after := k.lastWritesOf(state)
+		hasEffect = isAwaited && k.model.effects.Has(stored) && !areSeeds(targets)
+		if calls := k.functionsOf(&t); len(calls) > 0 {
+			if len(state) > 0 { // an earlier round may have written it
+				k.noteWrite(state, k.loopValue(&t, -1, after))
+			}
+			hasEffect, targets = k.addFunctions(id, &t, calls), state
+		}
+		if t.operands = append(t.operands, after...); len(targets) > 0 {
+			k.noteWrite(targets, ref{term: k.termOf(id)})
+		}
 	}
 	own := k.termOf(id)
 	if k.terms[own] = t; hasEffect {
@@ -216,17 +227,15 @@ func (k *block) addOperands(id int32, t *term) {
 	inputs := k.flat.InputsOf(id)
 	t.operands = make([]ref, 0, len(inputs))
 	for i, input := range inputs {
-		switch {
-		case k.isWrite(input):
-			t.operands = append(t.operands, ref{k.termOf(input.Node), afterPort})
-		case !input.Control:
-			r := k.value(input)
-			if source := k.bypass.Source(input); source.Node >= 0 && source.Output < 0 { // of an op that is not declared
-				spelling := t.node.Inputs[i]
-				r.port = int32(mixText(0, spelling[strings.IndexByte(spelling, ':')+1:]) >> 34)
-			}
-			t.operands = append(t.operands, r)
+		if input.Control {
+			continue
 		}
+		r := k.value(input)
+		if source := k.bypass.Source(input); source.Node >= 0 && source.Output < 0 { // of an op that is not declared
+			spelling := t.node.Inputs[i]
+			r.port = int32(mixText(0, spelling[strings.IndexByte(spelling, ':')+1:]) >> 34)
+		}
+		t.operands = append(t.operands, r)
 	}
 	if words := k.vocabulary(t.node); words != nil {
 		t.operands = append(t.operands, k.add(term{stored: words}))

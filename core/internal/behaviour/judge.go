@@ -112,33 +112,64 @@ func (j *judge) compare(idA, idB int32) {
 	} else if !slices.Equal(a.settings, b.settings) && (b.op != "EnsureShape" || !j.isResized[idB]) {
 		mayResize = j.compareSettings(a, b)
 	}
-	isRewired, visited := false, 0
+	var rewired []ref // in B
+	unvisited := j.countOperands(0, a, mayResize) + j.countOperands(1, b, mayResize)
+	isExplained := mayResize
 	j.eachOperandOf(a, b, func(x, y ref) {
-		visited++
+		for side, r := range [2]ref{x, y} {
+			if !j.needsNoPlace(side, r, isExplained) {
+				unvisited--
+			}
+		}
 		switch from, to := j.a.at(x).stored, j.b.at(y).stored; {
 		case from != nil && to != nil:
 			mayResize = j.compareLeaves(from, to, idB) || mayResize
 		case j.isLone(0, x) || j.isLone(1, y):
 			mayResize = true
 		case !j.agree(x, y):
-			isRewired = true
+			rewired = append(rewired, y)
 		}
 	})
-	if a.op == b.op && (isRewired || visited < max(len(a.operands), len(b.operands))) {
-		from, to := j.a.sources(a), j.b.sources(b)
-		detail := b.shownOp() + " took " + from + ", and now takes " + to
-		j.add(&j.Changes, Change{Site: j.site(b), Kind: Inputs, Subject: b.shownOp(), A: from, B: to, Detail: detail})
-		mayResize = true
+	if a.op == b.op && (len(rewired) > 0 || unvisited > 0) {
+		j.add(&j.Changes, j.changeOfInputs(a, b, rewired))
 	}
-	j.isResized[idB] = j.isResized[idB] || mayResize
+	j.isResized[idB] = j.isResized[idB] || mayResize || len(rewired) > 0 || len(a.operands) != len(b.operands)
+}
+
+// needsNoPlace reports whether another change explains an operand that the other side lacks: its own, or a setting such as use_bias.
+func (j *judge) needsNoPlace(side int, r ref, hasOtherSetting bool) bool {
+	s := j.side(side).at(r).stored
+	return j.isLone(side, r) || hasOtherSetting && s != nil && s.isWeight()
+}
+
+func (j *judge) countOperands(side int, t *term, hasOtherSetting bool) (count int) {
+	for _, r := range t.operands {
+		if !j.needsNoPlace(side, r, hasOtherSetting) {
+			count++
+		}
+	}
+	return count
+}
+
+func (j *judge) changeOfInputs(a, b *term, rewired []ref) Change {
+	withWeights := j.models[1].family != Layers || len(j.a.computed(a))-len(a.operands) != len(j.b.computed(b))-len(b.operands)
+	c := Change{Site: j.site(b), Kind: Inputs, Subject: b.shownOp(), A: j.a.sources(a, withWeights), B: j.b.sources(b, withWeights)}
+	if c.Detail = c.Subject + " took " + c.A + ", and now takes " + c.B; (c.A == c.B || b.op == "While") && len(rewired) > 0 {
+		c.Detail = c.Subject + " takes another result of " + j.b.source(rewired[0], b)
+	}
+	return c
 }
 
 // sources names the layers that a term's operands come from.
-func (s *side) sources(t *term) string {
+func (s *side) sources(t *term, withWeights bool) string {
 	const few = 8
 	var names []string
 	for _, r := range t.operands {
-		names = append(names, s.source(r, t))
+		if r.port == afterPort {
+			names = append(names, "the write in "+s.source(r, t))
+		} else if withWeights || s.at(r).stored == nil {
+			names = append(names, s.source(r, t))
+		}
 	}
 	return cmp.Or(prose.Series(names, few), "nothing")
 }
@@ -167,16 +198,18 @@ func (j *judge) compareSettings(a, b *term) (differs bool) {
 		names = append(names, s.name)
 	}
 	slices.Sort(names)
+	otherObject := "\n" // the prefix of the settings of a wrapped layer whose class changed
 	for _, name := range slices.Compact(names) {
 		from, isInA := a.setting(name)
 		to, isInB := b.setting(name)
-		if from.text == to.text && isInA == isInB || name == operandNames && len(a.operands) != len(b.operands) {
+		if from.text == to.text && isInA == isInB || from.text+to.text == unset && isInA != isInB || strings.HasPrefix(name, otherObject) ||
+			name == operandNames && len(a.operands) != len(b.operands) {
 			continue
 		}
-		c := Change{Site: j.site(b), Kind: Attribute, Subject: strings.Trim(name, "()"), A: j.models[0].shown(a, name), B: j.models[1].shown(b, name)}
-		c.A, c.B = whereTheyDiffer(c.A, c.B)
-		c.Detail = c.Subject + " went from " + c.A + " to " + c.B
-		isOfOneRelease := isInA == isInB || j.models[0].family != Layers || a.node.Attr(name).Present && b.node.Attr(name).Present || strings.HasPrefix(name, "(")
+		otherObject = name + "."
+		c := changeOf(Attribute, strings.Trim(name, "()"), j.models[0].shown(a, name), j.models[1].shown(b, name))
+		c.Site, c.isOfScale = j.site(b), j.models[0].family == Lite && strings.HasSuffix(name, " scale)")
+		isOfOneRelease := isInA == isInB || j.models[0].family != Layers || strings.HasPrefix(name, "(")
 		switch {
 		case from.isForTraining || to.isForTraining:
 			if isOfOneRelease {
@@ -184,10 +217,8 @@ func (j *judge) compareSettings(a, b *term) (differs bool) {
 			}
 		case a.op == "XlaCallModule" && name == "module":
 			j.doubt("The StableHLO modules in " + c.Layer + " are not the same bytes, and tfloupe does not compare what they compute.")
-		case a.op == "Lambda" && name == "function":
-			j.doubt("The bytecode of " + c.Layer + " differs, which another Python or another line number can cause too.")
 		case !isOfOneRelease:
-			if text := from.text + to.text; text != "False" && name+text != "groups1" && name+text != "dtypefloat32" {
+			if !isUsualDefault(name, from.text+to.text) {
 				j.doubt("Only one side stores the setting " + name + " of " + b.op + ", so another release of Keras wrote it.")
 			}
 		default:
@@ -196,6 +227,12 @@ func (j *judge) compareSettings(a, b *term) (differs bool) {
 		}
 	}
 	return differs
+}
+
+// isUsualDefault reports whether a setting that a release of Keras added leaves a layer as it was.
+func isUsualDefault(name, text string) bool {
+	name = name[strings.LastIndexByte(name, '.')+1:]
+	return text == "False" || name == "groups" && text == "1" || name == "dtype" && text == "float32"
 }
 
 // shown is a setting's value, or else its default.
@@ -257,7 +294,7 @@ func (j *judge) noteTheRest() {
 		for _, id := range s.order {
 			t := &s.terms[id]
 			if t.doubt != "" {
-				j.doubt(letters[i] + " uses " + t.doubt + ".")
+				j.cannotCompare(i, t.doubt)
 			}
 			if t.stored == nil || !t.stored.isWeight() || j.isPaired[t.stored] {
 				continue

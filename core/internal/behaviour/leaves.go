@@ -18,6 +18,9 @@ import (
 func (j *judge) compareLeaves(a, b *Stored, user int32) (mayResize bool) {
 	t := &j.b.terms[user]
 	isAlike := a.DType == b.DType && a.Shape.Equal(b.Shape)
+	if (a.isVariable || a.fill != nil) && (b.isVariable || b.fill != nil) {
+		j.stateUses = append(j.stateUses, stateUse{j.site(t), [2]*Stored{a, b}})
+	}
 	switch {
 	case a.fill != nil && b.fill != nil:
 		j.compareTables(a, b, t)
@@ -45,11 +48,11 @@ func (j *judge) compareLeaves(a, b *Stored, user int32) (mayResize bool) {
 		return !isAlike
 	}
 	c, differs := changeOfValues(a, b, from, to)
-	if !differs || j.isResized[user] && followsFromShape(t, from, to, b.DType) {
+	if c.resized = changedSizes(t, from, to, b.DType); !differs || j.isResized[user] && followsFromInput(t, c.resized) {
 		return false
 	}
-	c.Site, c.Subject = j.site(t), j.constantName(b, user)
-	c.Detail = c.Subject + " " + c.Detail
+	c.Site = j.site(t)
+	c.name(j.constantName(b, user))
 	j.add(&j.Changes, c)
 	return !isAlike || b.DType.Class() != tensor.ClassFloat
 }
@@ -82,23 +85,15 @@ func (j *judge) constantName(s *Stored, user int32) string {
 	case t.stored != nil:
 		return "the constant"
 	}
+	slots := j.models[1].graph.InputSlots(t.node)
+	at := slices.IndexFunc(t.operands, func(r ref) bool { return j.b.at(r).stored == s })
+	if at > 0 && at < len(slots) && len(slots[at].Name) > 1 && !slots[at].IsList && !t.hasFunctions { // "axis" says more than "y"
+		return "the " + t.shownOp() + " " + slots[at].Name
+	}
 	return "the " + t.shownOp() + " constant"
 }
 
-// followsFromShape reports whether a constant only spells out sizes. Sizes with the same product were chosen.
-func followsFromShape(user *term, from, to []tensor.Value, dtype tensor.DType) bool {
-	product := func(sizes []tensor.Value) int64 {
-		all := int64(1)
-		for _, size := range sizes {
-			all *= size.Int()
-		}
-		return all
-	}
-	takesSizes := slices.Contains([]string{"Reshape", "RESHAPE", "Pack", "PACK", "Fill", "BroadcastTo", "Conv2DBackpropInput"}, user.op)
-	return takesSizes && dtype.Class() == tensor.ClassSigned && len(from) == len(to) && product(from) != product(to)
-}
-
-// changeOfValues leaves the Detail without its subject.
+// changeOfValues leaves the change to be named.
 func changeOfValues(a, b *Stored, from, to []tensor.Value) (c Change, differs bool) {
 	const few = 8
 	c = Change{Kind: Constant, A: spellValues(from, a.Shape), B: spellValues(to, b.Shape)}
@@ -106,7 +101,7 @@ func changeOfValues(a, b *Stored, from, to []tensor.Value) (c Change, differs bo
 		if c.A == c.B || a.DType != b.DType {
 			c.A, c.B = a.DType.String()+" "+a.Shape.String()+" "+c.A, b.DType.String()+" "+b.Shape.String()+" "+c.B
 		}
-		c.Detail = "went from " + c.A + " to " + c.B
+		c.Transition = "from " + c.A + " to " + c.B
 		return c, true
 	}
 	var words []string
@@ -116,13 +111,17 @@ func changeOfValues(a, b *Stored, from, to []tensor.Value) (c Change, differs bo
 			continue
 		}
 		if words = append(words, ""); len(c.Rows) < maxRows {
-			row := Row{append(tensor.Shape{}, tensor.Whole(a.Shape).Index(int64(i))...).String(), clip(from[i].String()), clip(to[i].String())}
+			row := Row{Label: append(tensor.Shape{}, tensor.Whole(a.Shape).Index(int64(i))...).String()}
+			row.A, row.B = whereTheyDiffer(from[i].String(), to[i].String())
 			c.Rows, words[len(words)-1] = append(c.Rows, row), "from "+row.A+" to "+row.B+" at "+row.Label
 		}
 	}
-	c.More, c.Detail = len(words)-len(c.Rows), "went "+prose.Series(words, few)
+	c.More, c.Transition = len(words)-len(c.Rows), prose.Series(words, few)
+	if len(a.Shape) == 0 && len(c.Rows) > 0 {
+		c.A, c.B = c.Rows[0].A, c.Rows[0].B
+	}
 	if len(from) == 1 || len(from) <= few && a.DType.Class() == tensor.ClassSigned {
-		c.Detail, c.Rows = "went from "+c.A+" to "+c.B, nil
+		c.Transition, c.Rows = "from "+c.A+" to "+c.B, nil
 	}
 	return c, len(words) > 0
 }
@@ -147,7 +146,7 @@ func (j *judge) compareTables(a, b *Stored, user *term) {
 	for side, s := range []*Stored{a, b} {
 		var doubt string
 		if tables[side], doubt = s.fill(); doubt != "" {
-			j.doubt(letters[side] + " uses " + doubt + ".")
+			j.cannotCompare(side, doubt)
 			return
 		}
 	}
@@ -177,7 +176,7 @@ func (j *judge) compareFiles(a, b *Stored, user *term) {
 			return err
 		})
 		if sums[side] = hash.Sum64(); err != nil {
-			j.doubt(letters[side] + " uses the asset " + s.file + ", which cannot be read.")
+			j.cannotCompare(side, "the asset "+s.file+", which cannot be read")
 			return
 		}
 	}

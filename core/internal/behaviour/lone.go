@@ -50,13 +50,32 @@ func (j *judge) groupLoneOps() map[int32][]*group {
 		}
 	}
 	found := map[int32][]*group{}
-	for _, g := range j.joinRenumbered(groups) {
+	for _, g := range j.joinRenumbered(j.joinInnerScopes(groups, byLayer)) {
 		if len(g.terms[1]) > 0 {
 			g.at = g.terms[1][0]
 		}
 		found[g.at] = append(found[g.at], g)
 	}
 	return found
+}
+
+// joinInnerScopes moves ops such as those of "softmax/concat" to the changed layer around them, unless they have weights.
+func (j *judge) joinInnerScopes(groups []*group, byLayer map[string]*group) []*group {
+	return slices.DeleteFunc(groups, func(g *group) bool {
+		var outermost *group
+		for end := strings.LastIndexByte(g.layer, '/'); end > 0; end = strings.LastIndexByte(g.layer[:end], '/') {
+			outermost = cmp.Or(byLayer[g.layer[:end]], outermost)
+		}
+		for side, ids := range g.terms {
+			if outermost == nil || slices.ContainsFunc(ids, func(id int32) bool { return j.side(side).terms[id].isWeighted }) {
+				return false
+			}
+		}
+		for side, ids := range g.terms {
+			outermost.terms[side] = append(outermost.terms[side], ids...)
+		}
+		return true
+	})
 }
 
 // joinRenumbered makes one group of a layer that has none of its ops left, and another number.
@@ -133,7 +152,7 @@ func (j *judge) changeOfGroup(g *group) Change {
 	const few, many = 3, 40
 	c.A, c.B = prose.Series(from, few), prose.Series(to, few)
 	verb := " was "
-	if len(from)+len(to) > 1 {
+	if c.OpCount = len(from) + len(to); c.OpCount > 1 {
 		verb = " were "
 	}
 	switch {

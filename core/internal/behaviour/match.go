@@ -243,23 +243,24 @@ func (m *matcher) eachOperandOf(a, b *term, visit func(x, y ref)) {
 		visit(x[1], y[0])
 		return
 	}
-	for ; len(x) > 0 && len(y) > 0 && (len(x) == len(y) || m.likeness(x[0], y[0]) > 0); x, y = x[1:], y[1:] {
+	for ; len(x) > 0 && len(y) > 0 && (len(x) == len(y) || m.similarity(x[0], y[0]) > 0); x, y = x[1:], y[1:] {
 		visit(x[0], y[0])
 	}
-	for ; len(x) > 0 && len(y) > 0 && m.likeness(x[len(x)-1], y[len(y)-1]) > 0; x, y = x[:len(x)-1], y[:len(y)-1] {
+	for ; len(x) > 0 && len(y) > 0 && m.similarity(x[len(x)-1], y[len(y)-1]) > 0; x, y = x[:len(x)-1], y[:len(y)-1] {
 		visit(x[len(x)-1], y[len(y)-1])
 	}
 }
 
 // areSwapped breaks a tie by which operand has the longer way behind it.
 func (m *matcher) areSwapped(x, y []ref) bool {
-	if straight, crossed := m.likeness(x[0], y[0])+m.likeness(x[1], y[1]), m.likeness(x[0], y[1])+m.likeness(x[1], y[0]); straight != crossed {
+	if straight, crossed := m.similarity(x[0], y[0])+m.similarity(x[1], y[1]), m.similarity(x[0], y[1])+m.similarity(x[1], y[0]); straight != crossed {
 		return crossed > straight
 	}
 	return cmp.Compare(m.a.at(x[0]).height, m.a.at(x[1]).height)*cmp.Compare(m.b.at(y[0]).height, m.b.at(y[1]).height) < 0
 }
 
-func (m *matcher) likeness(x, y ref) (score int) {
+// similarity scores how likely two operands are the same one. It is not positive if nothing says so.
+func (m *matcher) similarity(x, y ref) (score int) {
 	a, b := m.a.at(x), m.b.at(y)
 	switch isSamePort := x.port == y.port; {
 	case m.a.mate[x.term] == y.term && isSamePort:

@@ -118,7 +118,7 @@ func (p *program) hash(t *term) {
 		return
 	}
 	if first := slices.IndexFunc(t.operands, func(r ref) bool { return r.port == afterPort }); first >= 0 {
-		writes := t.operands[first:]
+		writes := t.operands[first:] // whose order follows that of a function's captures
 		sort.SliceStable(writes, func(i, j int) bool { return p.deepOf(writes[i]) < p.deepOf(writes[j]) })
 	}
 	p.hasSwitches = p.hasSwitches || t.op == "Switch"
@@ -126,7 +126,7 @@ func (p *program) hash(t *term) {
 	t.form = mixText(0, t.op)
 	own := t.form
 	for _, s := range t.settings {
-		if !s.isForTraining {
+		if !s.isForTraining && s.text != unset {
 			own = mixText(mixText(own, s.name), s.text)
 		}
 	}
@@ -161,8 +161,13 @@ func (t *term) place() link.Place {
 
 // shownOp is the op as the file spells it.
 func (t *term) shownOp() string {
-	if t.node == nil || t.op == loopValue {
+	switch _, isTraining := t.setting(trainingArgument); {
+	case t.node == nil || t.op == loopValue:
 		return t.op
+	case t.op == "ReadVariableOp":
+		return "a read after a write"
+	case isTraining:
+		return t.op + " with training=True"
 	}
 	return t.node.Op
 }

@@ -52,19 +52,21 @@ func (m *model) rulesOf(op string) *opRules {
 	}
 	rules.commutes, rules.isRandom = slices.Contains(commutative, rules.op), def != nil && def.Stateful && strings.Contains(op, "Random")
 	switch {
-	case !isStock && m.family == Layers:
-		rules.doubt = "the custom layer " + op + ", whose code is not in the file"
+	case m.family == Layers: // each layer says whether it is custom
+		return rules
 	case !isStock && (def == nil || def.Stateful || m.graph.IsBuilt):
 		rules.doubt = "the custom op " + op + ", which may hold a state of its own"
 	case strings.Contains(op, "PyFunc"):
 		rules.doubt = op + ", whose Python code is not in the file"
+	case op == "ASSIGN_VARIABLE":
+		rules.doubt = "variables that change from call to call, whose order of reads and writes is not compared"
 	case op == "ImmutableConst" || def != nil && !m.graph.IsBuilt && len(def.Inputs) == 0 && slices.ContainsFunc(def.Outputs, isHandle):
 		rules.doubt = op + ", whose contents are not in the graph"
 	}
-	for i := 0; i < len(hints) && isStock && m.family != Layers; i++ {
+	for i := 0; i < len(hints) && isStock; i++ {
 		rules.ignored[hints[i]] = true
 	}
-	if def == nil || m.family == Layers {
+	if def == nil {
 		return rules
 	}
 	for _, arg := range def.Inputs { // these follow from the operands
@@ -89,6 +91,26 @@ func (b *builder) describe(t *term) {
 	t.op, t.doubt, t.isRandom = rules.op, rules.doubt, rules.isRandom
 	t.commutes = rules.commutes && len(t.operands) == 2 && (t.node.Op != "Add" || t.node.Attr("T").DType() != tensor.String)
 	t.hasFunctions = b.graph.FunctionNamed(t.node.Op) != nil
+	if b.family == Layers {
+		b.addLayerSettings(t)
+	} else {
+		b.addAttributes(t, rules)
+	}
+	switch {
+	case b.graph.Role(t.node.Op) == graph.Input: // which nothing feeds
+		t.settings = append(t.settings, setting{name: "name", text: t.node.Name})
+	case t.op == "ReadFile" && len(t.operands) > 0 && (b.at(t.operands[0]).stored == nil || b.at(t.operands[0]).stored.file == ""):
+		t.doubt = "a file that is not among its assets"
+	case b.graph.IsBuilt && len(t.operands) > 1: // an operand that is left out moves the later ones up
+		var names []string
+		for _, slot := range b.graph.InputSlots(t.node) {
+			names = append(names, slot.Name)
+		}
+		t.settings = append(t.settings, setting{name: operandNames, text: strings.Join(slices.Compact(names), ", ")})
+	}
+}
+
+func (b *builder) addAttributes(t *term, rules *opRules) {
 	attrs, err := t.node.Attrs()
 	if err != nil {
 		t.doubt = "the damaged node " + t.node.Name
@@ -107,26 +129,12 @@ func (b *builder) describe(t *term) {
 			for _, value := range attr.Constants() {
 				t.operands = append(t.operands, b.add(term{stored: b.constant(value, attr.Name)}))
 			}
-		case b.family == Layers:
-			t.addLayerSetting(attr.Name, attr.Text())
 		default:
 			text := b.spell(attr)
 			if usual, hasDefault := rules.defaults[attr.Name]; !hasDefault || text != usual {
 				t.settings = append(t.settings, setting{name: attr.Name, text: text})
 			}
 		}
-	}
-	switch {
-	case b.graph.Role(t.node.Op) == graph.Input: // which nothing feeds
-		t.settings = append(t.settings, setting{name: "name", text: t.node.Name})
-	case t.op == "ReadFile" && len(t.operands) > 0 && (b.at(t.operands[0]).stored == nil || b.at(t.operands[0]).stored.file == ""):
-		t.doubt = "a file that is not among its assets"
-	case b.graph.IsBuilt && len(t.operands) > 1: // an operand that is left out moves the later ones up
-		var names []string
-		for _, slot := range b.graph.InputSlots(t.node) {
-			names = append(names, slot.Name)
-		}
-		t.settings = append(t.settings, setting{name: operandNames, text: strings.Join(slices.Compact(names), ", ")})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
 	"github.com/tfloupe/tfloupe/core/internal/link"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
@@ -17,27 +18,30 @@ import (
 
 // A model is one side, with what all its signatures share.
 type model struct {
-	opened  *core.Model
-	ctx     context.Context
-	side    int
-	family  Family
-	graph   *graph.Graph
-	list    *weights.List
-	links   *link.Table
-	effects *inline.Effects
-	assets  map[string]string // the file that each node is fed the path of
-	rules   map[string]*opRules
-	leaves  map[*graph.Node]*Stored
-	loading *loading // nil until it is needed
-	room    int      // for the nodes and inputs that are still to be flattened
+	opened       *core.Model
+	ctx          context.Context
+	side         int
+	family       Family
+	graph        *graph.Graph
+	list         *weights.List
+	links        *link.Table
+	effects      *inline.Effects
+	assets       map[string]string // the file that each node is fed the path of
+	rules        map[string]*opRules
+	leaves       map[*graph.Node]*Stored
+	layers       *format.Layers // nil unless the family is Layers
+	vocabularies map[*kerasconfig.Layer]*Stored
+	loading      *loading // nil until it is needed
+	room         int      // for the nodes and inputs that are still to be flattened
 }
 
 func newModel(ctx context.Context, opened *core.Model, side int) (m *model, err error) {
 	const usesOfEach = 64
 	meta := opened.Main()
 	m = &model{
-		opened: opened, ctx: ctx, side: side, family: FamilyOf(opened), graph: meta.Graph, effects: inline.NewEffects(meta.Graph),
-		assets: map[string]string{}, rules: map[string]*opRules{}, leaves: map[*graph.Node]*Stored{}, room: inline.MaxGrowth + usesOfEach*meta.Graph.NodeCount(),
+		opened: opened, layers: format.Of(opened).Layers, ctx: ctx, side: side, family: FamilyOf(opened), graph: meta.Graph, effects: inline.NewEffects(meta.Graph),
+		vocabularies: map[*kerasconfig.Layer]*Stored{},
+		assets:       map[string]string{}, rules: map[string]*opRules{}, leaves: map[*graph.Node]*Stored{}, room: inline.MaxGrowth + usesOfEach*meta.Graph.NodeCount(),
 	}
 	for _, asset := range meta.Assets {
 		node, _ := graph.SplitTensorName(asset.Tensor)
@@ -60,6 +64,8 @@ type Stored struct {
 	slice                   *link.Slice
 	isVariable, wasVariable bool
 	isInFrozenGraph         bool
+	isRef                   bool // a TF1 variable, which ops take without reading it
+	isWritten               bool // by one of the signatures that are flattened so far
 
 	file string                              // of an asset
 	fill func() (table *entries, why string) // of a table
@@ -126,7 +132,7 @@ func (m *model) leaf(node *inline.Node) *Stored {
 
 func (m *model) variable(node *inline.Node, place weights.Node) *Stored {
 	stored := node.Stored()
-	s := &Stored{Name: stored.Name, DType: stored.Attr("dtype").DType(), Shape: stored.Attr("shape").Shape(), owner: m, isVariable: true}
+	s := &Stored{Name: stored.Name, DType: stored.Attr("dtype").DType(), Shape: stored.Attr("shape").Shape(), owner: m, isVariable: true, isRef: stored.Op != "VarHandleOp"}
 	if m.family != TensorFlow {
 		if at, found := m.list.IndexOfNode(place); found {
 			s.weight = &m.list.All[at]

@@ -205,7 +205,7 @@ func changeOfEntries(a, b *entries) (c Change, ok bool) {
 		return c, false
 	}
 	left := make(map[string]string, len(a.keys))
-	for i, key := range a.keys {
+	for i, key := range slices.Backward(a.keys) { // of a repeated key, the first counts
 		left[key] = a.values[i]
 	}
 	var came, went, moved []Row

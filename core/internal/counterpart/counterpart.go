@@ -151,25 +151,25 @@ func (s *Search) choose(t *target) (best fit) {
 
 // lost leaves out what a converter drops without loss: zeros, and all but one of equal tensors.
 func (s *Search) lost() (lost []*weights.Weight) {
-	type likeness struct {
+	type fingerprint struct {
 		size       int64
 		first, sum float64
 	}
-	likenessOf := func(f *form) likeness {
-		like := likeness{size: sizeOf(f.weight), first: f.first()}
+	fingerprintOf := func(f *form) fingerprint {
+		key := fingerprint{size: sizeOf(f.weight), first: f.first()}
 		for _, x := range f.sample {
-			like.sum += math.Abs(x.value)
+			key.sum += math.Abs(x.value)
 		}
-		return like
+		return key
 	}
-	kept, isIdle := map[likeness]bool{}, map[*weights.Weight]bool{}
+	kept, isIdle := map[fingerprint]bool{}, map[*weights.Weight]bool{}
 	for _, isUsed := range []bool{true, false} {
 		for _, forms := range s.forms {
 			for _, f := range forms {
-				switch like := likenessOf(f); {
+				switch key := fingerprintOf(f); {
 				case isUsed:
-					kept[like] = kept[like] || f.isUsed
-				case kept[like] || like.sum == 0:
+					kept[key] = kept[key] || f.isUsed
+				case kept[key] || key.sum == 0:
 					for _, part := range append(f.parts, f.weight) {
 						isIdle[part] = true
 					}

@@ -124,7 +124,7 @@ func foldedForms(a behaviour.Affine, kernel *form) (forms []*form) {
 	addVector(a.Shift)
 	if a.Kernel == nil {
 		addVector(a.Scale)
-	} else if kernel != nil {
+	} else if kernel != nil && a.Scale.Values != nil {
 		f := &form{weight: a.Kernel, parts: parts, shape: kernel.shape, step: kernel.step, sample: slices.Clone(kernel.sample), scale: a.Scale.Values, run: 1}
 		if a.IsTransposed {
 			f.run = f.shape[len(f.shape)-1]

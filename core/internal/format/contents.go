@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/fault"
 	"github.com/tfloupe/tfloupe/core/internal/files"
+	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
 	"github.com/tfloupe/tfloupe/core/internal/link"
 	"github.com/tfloupe/tfloupe/core/internal/once"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -39,8 +40,9 @@ type Contents struct {
 	Report  Report
 	Check   func(context.Context) (Outcome, error) // what holds for this format only
 	Targets []Target
-	Calls   []Call // without these, only TensorFlow's models can be called
-	Native  any    // for the answers that only one format has
+	Calls   []Call  // without these, only TensorFlow's models can be called
+	Native  any     // for the answers that only one format has
+	Layers  *Layers // what the graph was drawn from, if that is a Keras config
 
 	// LoadWeights says how this model would take the weights of another. It may return nil if that does not apply.
 	LoadWeights func(other *Contents) *Loading
@@ -52,6 +54,27 @@ type Contents struct {
 
 	links   sync.Map // *savedmodel.MetaGraph → *once.Value[*link.Table]
 	weights once.Value[*weights.List]
+}
+
+// Layers joins a graph with its Keras config.
+type Layers struct {
+	Calls           map[string]LayerCall // by node
+	Inputs, Outputs []LayerPort          // in the model's own order
+
+	// CustomCode names the classes and functions that inference needs and Keras lacks. It may be nil.
+	CustomCode func() []string
+}
+
+// A LayerCall is the node of a layer.
+type LayerCall struct {
+	*kerasconfig.Call
+	IsInTraining bool // a model around it is called with training=True
+}
+
+// A LayerPort is an input or output of a Keras model.
+type LayerPort struct {
+	savedmodel.Port
+	DictKey string // "" unless the model takes or gives a dict
 }
 
 // About is how people speak of a model.

@@ -102,8 +102,16 @@ func (c *connector) addTensors(call *Call, keyword string, argument Value) (foun
 	if argument.At(0).Text() == "_CONSTANT_VALUE" {
 		return false
 	}
+	var others []Mixed
 	for part := range argument.Parts() {
-		found = c.addTensors(call, keyword, part) || found
+		if c.addTensors(call, keyword, part) {
+			found = true
+		} else if part.IsSet() {
+			others = append(others, Mixed{part, len(call.Inputs)})
+		}
+	}
+	if found {
+		call.Mixed = append(call.Mixed, others...)
 	}
 	return found
 }

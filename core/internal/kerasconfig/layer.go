@@ -85,8 +85,25 @@ type Call struct {
 
 	Constants  []Value // the arguments by position, with the zero Value for a tensor
 	Keywords   Value
+	Mixed      []Mixed  // the other values in a list or dict that holds tensors
 	IsConsumed bool     // by another call, and not only as an output of the model
 	stored     []Tensor // what its consumers say of its outputs; as long as the last one in use
+}
+
+// A Mixed is a value that is passed after so many tensors, as the 0 in x[indices, 0] is.
+type Mixed struct {
+	Value
+	After int
+}
+
+// IsForTraining reports whether an argument of a layer has no bearing on inference.
+func IsForTraining(argument string) bool {
+	for _, ending := range []string{"_initializer", "_regularizer", "_constraint", "dropout", "momentum"} {
+		if strings.HasSuffix(argument, ending) {
+			return true
+		}
+	}
+	return argument == "trainable" || argument == "seed" || argument == "unit_forget_bias" || argument == "synchronized"
 }
 
 // An Argument is a tensor that is passed to a call.

@@ -1,6 +1,7 @@
 package kerasgraph
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 
@@ -19,21 +20,37 @@ func attributesOf(call *kerasconfig.Call) (attrs []graphbuild.Attr) {
 	if module := l.Entry.Get("module").Text(); l.Kind == kerasconfig.Custom && module != "" {
 		attrs = append(attrs, graphbuild.Text("(module)", module))
 	}
-	for position, value := range call.Constants {
-		if value.Exists() {
-			attrs = append(attrs, graphbuild.Text("(argument "+strconv.Itoa(position+1)+")", Spell(value)))
-		}
-	}
-	isTensor := map[string]bool{}
-	for _, argument := range call.Inputs {
-		isTensor[argument.Keyword] = true
-	}
-	for keyword, value := range call.Keywords.Members() {
-		if !isTensor[keyword] && value.IsSet() {
-			attrs = append(attrs, graphbuild.Text("(argument "+keyword+")", Spell(value)))
-		}
+	for name, value := range Arguments(call) {
+		attrs = append(attrs, graphbuild.Text(name, Spell(value)))
 	}
 	return attrs
+}
+
+// Arguments yields what a layer is called with besides tensors, under names such as "(argument training)".
+func Arguments(call *kerasconfig.Call) iter.Seq2[string, kerasconfig.Value] {
+	return func(yield func(string, kerasconfig.Value) bool) {
+		goesOn := true
+		add := func(name string, value kerasconfig.Value) {
+			goesOn = goesOn && yield("(argument "+name+")", value)
+		}
+		for position, value := range call.Constants {
+			if value.Exists() {
+				add(strconv.Itoa(position+1), value)
+			}
+		}
+		for i, mixed := range call.Mixed {
+			add("part "+strconv.Itoa(i+1)+", after tensor "+strconv.Itoa(mixed.After), mixed.Value)
+		}
+		isTensor := map[string]bool{}
+		for _, argument := range call.Inputs {
+			isTensor[argument.Keyword] = true
+		}
+		for keyword, value := range call.Keywords.Members() {
+			if !isTensor[keyword] && value.IsSet() {
+				add(keyword, value)
+			}
+		}
+	}
 }
 
 // Spell writes a value as Python would build it: GlorotUniform(seed=None). A lone string has no quotes.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/graphbuild"
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
 	"github.com/tfloupe/tfloupe/core/ops"
@@ -27,6 +28,7 @@ type drawer struct {
 	storedNodes map[*weights.Weight]graphbuild.Tensor
 	uses        map[*kerasconfig.Layer]int // how often each layer is drawn
 	calls       calls
+	layers      *format.Layers
 }
 
 // A Drawing is the graph of a model.
@@ -34,6 +36,7 @@ type Drawing struct {
 	MetaGraph       *savedmodel.MetaGraph
 	Nodes           map[*kerasconfig.Layer]weights.Node // of each layer's first call
 	Inputs, Outputs []savedmodel.Port                   // in the model's own order; its signature has them by key
+	Layers          *format.Layers
 }
 
 // Draw makes the graph of a model that has one, and gives each stored variable its Node.
@@ -46,15 +49,17 @@ func Draw(ctx context.Context, file string, model *kerasconfig.Layer, variables 
 	d := &drawer{
 		variables, map[*kerasconfig.Layer]weights.Node{}, builder.Top, meanings,
 		map[*kerasconfig.Layer][]graphbuild.Input{}, map[*weights.Weight]graphbuild.Tensor{}, map[*kerasconfig.Layer]int{}, calls{},
+		&format.Layers{Calls: map[string]format.LayerCall{}},
 	}
 	builder.Rules = d.calls.rules
 	d.countUses(model, 1)
 	g := model.Graph
-	tensors := d.draw(g.Declared, "", nil)
-	inputs, outputs := ports(g.Inputs, tensors), ports(g.Outputs, tensors)
+	tensors := d.draw(g.Declared, "", nil, false)
+	d.layers.Inputs, d.layers.Outputs = ports(g.Inputs, tensors), ports(g.Outputs, tensors)
+	inputs, outputs := withoutDictKeys(d.layers.Inputs), withoutDictKeys(d.layers.Outputs)
 	signature := &savedmodel.Signature{Key: "serving_default", Inputs: slices.Clone(inputs), Outputs: slices.Clone(outputs)}
 	metaGraph, err := builder.MetaGraph(ctx, file, signature)
-	return Drawing{metaGraph, d.nodes, inputs, outputs}, err
+	return Drawing{metaGraph, d.nodes, inputs, outputs, d.layers}, err
 }
 
 // LayerCount leaves out the nested models themselves, and the inputs that Keras does not count.
@@ -86,7 +91,7 @@ func (t drawn) at(source kerasconfig.Source) (graphbuild.Tensor, bool) {
 }
 
 // ports are named after their layers, as Keras names them.
-func ports(own []kerasconfig.Port, tensors drawn) (named []savedmodel.Port) {
+func ports(own []kerasconfig.Port, tensors drawn) (named []format.LayerPort) {
 	counts := map[string]int{}
 	for _, port := range own {
 		if t, exists := tensors.at(port.Source); exists {
@@ -94,14 +99,21 @@ func ports(own []kerasconfig.Port, tensors drawn) (named []savedmodel.Port) {
 			if counts[key]++; counts[key] > 1 {
 				key += "_" + strconv.Itoa(counts[key]-1)
 			}
-			named = append(named, t.Port(key))
+			named = append(named, format.LayerPort{Port: t.Port(key), DictKey: port.Key})
 		}
 	}
 	return named
 }
 
+func withoutDictKeys(ports []format.LayerPort) (bare []savedmodel.Port) {
+	for _, port := range ports {
+		bare = append(bare, port.Port)
+	}
+	return bare
+}
+
 // draw adds the calls of a graph. The arguments stand for its inputs; an input without one is fed.
-func (d *drawer) draw(trace *kerasconfig.Trace, scope string, arguments []graphbuild.Input) drawn {
+func (d *drawer) draw(trace *kerasconfig.Trace, scope string, arguments []graphbuild.Input, isInTraining bool) drawn {
 	g := trace.Graph
 	tensors := make(drawn, len(g.Calls))
 	for i, port := range g.Inputs[:min(len(g.Inputs), len(arguments))] {
@@ -123,14 +135,15 @@ func (d *drawer) draw(trace *kerasconfig.Trace, scope string, arguments []graphb
 		switch inner := trace.Inner[i]; {
 		case tensors[i] != nil:
 		case inner != nil:
-			inside := d.draw(inner, name+"/", inputs)
+			inside := d.draw(inner, name+"/", inputs, isInTraining || call.Keywords.Get("training").Bool(false))
 			for _, port := range inner.Graph.Outputs {
 				t, _ := inside.at(port.Source)
 				tensors[i] = append(tensors[i], t)
 			}
 			d.placeAtLastOf(call.Layer, tensors[i])
 		default:
-			tensors[i] = d.drawCall(call, d.body.Name(name), inputs, trace.Outputs[i])
+			name = d.body.Name(name)
+			tensors[i], d.layers.Calls[name] = d.drawCall(call, name, inputs, trace.Outputs[i]), format.LayerCall{Call: call, IsInTraining: isInTraining}
 		}
 	}
 	return tensors
@@ -156,10 +169,12 @@ func (d *drawer) drawCall(call *kerasconfig.Call, name string, inputs []graphbui
 	}
 	// A large config, or many weights, at each of many calls would grow faster than the file.
 	const small = 4096
-	if !isRepeat || len(l.Config.JSON()) < small && len(d.weightNodes[l]) < 64 {
-		node.Attrs, inputs = attributesOf(call), append(inputs, d.weightNodes[l]...)
-	} else {
-		node.Attrs = []graphbuild.Attr{graphbuild.Text("config", "as in "+first.Name)}
+	node.Attrs = []graphbuild.Attr{graphbuild.Text("config", "as in "+first.Name)}
+	if !isRepeat || len(l.Config.JSON()) < small {
+		node.Attrs = attributesOf(call)
+	}
+	if !isRepeat || len(d.weightNodes[l]) < 64 {
+		inputs = append(inputs, d.weightNodes[l]...)
 	}
 	if l.Kind == kerasconfig.Input {
 		node.Attrs = append(node.Attrs, graphbuild.DType("dtype", outputs[0].DType), graphbuild.Shape("shape", outputs[0].Shape))

@@ -57,10 +57,14 @@ func details(p *view.Page) g.Node {
 		stats, pending = read(p, query.DifferenceStats, params)
 		facts = append(facts[:len(facts):len(facts)], stats...)
 	}
+	rowsTitle := "Values that differ"
+	if line.IsTable {
+		rowsTitle = "What came, went or moved"
+	}
 	return g.Group{
 		changes,
 		view.Section("Side by side", nil, outlines(line.Shapes), sideBySide("", facts), pending),
-		g.If(len(line.Rows) > 0, view.Section(map[bool]string{true: "What came, went or moved", false: "Changed values"}[line.Change == "Table"], nil, sideBySide("", line.Rows), view.More(len(line.Rows)+line.More, len(line.Rows), "change"))),
+		g.If(len(line.Rows) > 0, view.Section(rowsTitle, nil, sideBySide("", line.Rows), view.More(len(line.Rows)+line.More, len(line.Rows), "change"))),
 		g.If(line.Remedy != "", view.Section("What to do", nil, h.P(view.Text(line.Remedy)))),
 	}
 }

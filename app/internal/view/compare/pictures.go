@@ -56,8 +56,10 @@ func changeMap(p *view.Page, m *query.ChangeMap, shape tensor.Shape) g.Node {
 		return nil
 	}
 	title := "Changed values"
-	if !m.IsComplete {
-		title = map[bool]string{true: "Large changes", false: "First changes"}[slices.Max(m.Gaps) > 0]
+	if !m.IsComplete && slices.Max(m.Gaps) > 0 {
+		title = "Large changes"
+	} else if !m.IsComplete {
+		title = "First changes"
 	}
 	if len(m.Counts) == 1 {
 		return sideBySide(title, m.Samples)

@@ -1,7 +1,6 @@
 package keras
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -80,25 +79,7 @@ func (f *findings) checkCode(o object) {
 }
 
 func (f *findings) checkCustom(o object) {
-	module := o.entry.Get("module").Text()
-	switch {
-	case o.class() == "function":
-		name := cmp.Or(o.config().Text(), o.entry.Get("registered_name").Text())
-		if !kerasconfig.IsKerasModule(o.entry) && (module != "builtins" || !isStockFunction(name)) {
-			f.addCustom(name, "function", module, o)
-		}
-	case o.isNotation():
-	case !o.isStock():
-		f.addCustom(o.class(), "class", module, o)
-	case o.config().Get("function_type").Text() == "function":
-		f.addCustom(o.config().Get("function").Text(), "function", o.config().Get("module").Text(), o)
-	default:
-		for _, argument := range [...]string{"activation", "recurrent_activation", "fn"} {
-			if name := o.config().Get(argument).Text(); name != "" && !isStockName(name) {
-				f.addCustom(name, "function", "", o)
-			}
-		}
-	}
+	o.eachCustom(func(name, kind, module string) { f.addCustom(name, kind, module, o) })
 }
 
 func isStockName(name string) bool {

@@ -11,6 +11,8 @@ import (
 type object struct {
 	entry kerasconfig.Value
 	layer *kerasconfig.Layer // that it is or belongs to; nil in the training config
+
+	isForTraining bool // inference does not use it
 }
 
 // class leaves off what Keras 2 puts before the names of its own optimizers.
@@ -55,25 +57,25 @@ func (o object) place() string {
 
 // objects lists all of them, the model first and the training config last.
 func (m *model) objects() (all []object) {
-	var add func(v kerasconfig.Value, l *kerasconfig.Layer)
-	add = func(v kerasconfig.Value, l *kerasconfig.Layer) {
+	var add func(v kerasconfig.Value, l *kerasconfig.Layer, isForTraining bool)
+	add = func(v kerasconfig.Value, l *kerasconfig.Layer, isForTraining bool) {
 		if v.Class() != "" && v.Get("config").Exists() {
-			all = append(all, object{v, l})
+			all = append(all, object{v, l, isForTraining})
 		}
 		if v.Class() != "__tensor__" && v.Class() != "__numpy__" {
 			for part := range v.Parts() {
-				add(part, l)
+				add(part, l, isForTraining)
 			}
 		}
 	}
 	addLayer := func(l *kerasconfig.Layer) {
-		all = append(all, object{l.Entry, l})
+		all = append(all, object{entry: l.Entry, layer: l})
 		for key, argument := range l.Config.Members() {
 			if l.Graph == nil || key != "layers" {
-				add(argument, l)
+				add(argument, l, kerasconfig.IsForTraining(key))
 			}
 		}
-		add(l.Entry.Get("inbound_nodes"), l) // a call's arguments are built too
+		add(l.Entry.Get("inbound_nodes"), l, false) // a call's arguments are built too
 	}
 	if m.root != nil {
 		addLayer(m.root)
@@ -83,8 +85,40 @@ func (m *model) objects() (all []object) {
 			addLayer(l)
 		}
 	}
-	add(m.compile, nil)
+	add(m.compile, nil, true)
 	return all
+}
+
+// eachCustom visits the classes and functions that an object names, and that Keras lacks.
+func (o object) eachCustom(visit func(name, kind, module string)) {
+	module := o.entry.Get("module").Text()
+	switch {
+	case o.class() == "function":
+		name := cmp.Or(o.config().Text(), o.entry.Get("registered_name").Text())
+		if !kerasconfig.IsKerasModule(o.entry) && (module != "builtins" || !isStockFunction(name)) {
+			visit(name, "function", module)
+		}
+	case o.isNotation():
+	case !o.isStock():
+		visit(o.class(), "class", module)
+	case o.config().Get("function_type").Text() == "function":
+		visit(o.config().Get("function").Text(), "function", o.config().Get("module").Text())
+	default:
+		for _, argument := range [...]string{"activation", "recurrent_activation", "fn"} {
+			if name := o.config().Get(argument).Text(); name != "" && !isStockName(name) {
+				visit(name, "function", "")
+			}
+		}
+	}
+}
+
+func (m *model) customCode() (names []string) {
+	for _, o := range m.objects() {
+		if !o.isForTraining {
+			o.eachCustom(func(name, _, _ string) { names = append(names, name) })
+		}
+	}
+	return names
 }
 
 // namesIn gives the strings of a loss or a list of metrics, which may be nested.

@@ -73,6 +73,7 @@ func (m *model) finish(ctx context.Context) error {
 			return err
 		}
 		m.MetaGraphs, m.nodes = []*savedmodel.MetaGraph{drawing.MetaGraph}, drawing.Nodes
+		m.Layers, drawing.Layers.CustomCode = drawing.Layers, m.customCode
 	}
 	m.findVocabularies()
 	if m.store != nil {

@@ -54,6 +54,7 @@ func (m *model) readLayers(ctx context.Context, config value) error {
 		return err
 	}
 	lm.nodes, m.inOrder = drawing.Nodes, &savedmodel.Signature{Inputs: drawing.Inputs, Outputs: drawing.Outputs}
+	m.Layers = drawing.Layers
 	m.ID, m.MetaGraphs, m.Check, m.Report.Model = layersID, []*savedmodel.MetaGraph{drawing.MetaGraph}, lm.check, lm.reportFields
 	count := kerasgraph.LayerCount(root)
 	m.About = format.About{

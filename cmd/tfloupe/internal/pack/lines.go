@@ -10,13 +10,13 @@ import (
 
 // The layout of Go's table of functions, as in the runtime's pcHeader, moduledata and _func.
 const (
-	tableMagic                                 = "\xf1\xff\xff\xff\x00\x00\x01\x08"
-	headerCount, headerUnits, headerValues     = 8, 40, 56
-	headerFunctions                            = 64
-	moduleFuncData                             = 320
-	funcFrames, funcFile, funcTables, funcUnit = 16, 20, 28, 32
-	funcDataCount, funcSize                    = 43, 44
-	noFuncData                                 = math.MaxUint32
+	tableMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
+
+	headerCount, headerNames, headerUnits, headerValues, headerFunctions          = 8, 32, 40, 56, 64
+	moduleFuncData                                                                = 320
+	funcName, funcFrames, funcFile, funcTables, funcUnit, funcDataCount, funcSize = 4, 16, 20, 28, 32, 43, 44
+
+	noFuncData = math.MaxUint32
 )
 
 // Of a function's tables by program counter and of its other data, these serve only a stack trace, or preemption by signals.
@@ -32,14 +32,18 @@ func dropLines(memory []byte) {
 	u32 := func(at int) int { return int(binary.LittleEndian.Uint32(memory[at:])) }
 	inHeader := func(field int) int { return header + u32(header+field) }
 	// The module starts with the addresses of the header and of the names.
-	module := bytes.Index(memory, binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(header)), uint64(inHeader(headerUnits-8))))
+	module := bytes.Index(memory, binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(header)), uint64(inHeader(headerNames))))
 	if header < 0 || module < 0 {
 		panic("the table of functions has another layout")
 	}
 	values, functions := region{inHeader(headerValues), map[int]bool{}}, inHeader(headerFunctions)
 	data := region{u32(module + moduleFuncData), map[int]bool{}}
+	names := memory[inHeader(headerNames):inHeader(headerUnits)]
+	keptNames := make([]byte, len(names)) // the others are of inlined functions
 	for i := range u32(header + headerCount) {
 		at := functions + u32(functions+8*i+4)
+		name, _, _ := bytes.Cut(names[u32(at+funcName):], []byte{0})
+		copy(keptNames[u32(at+funcName):], name)
 		field := func(of region, at int, isKept bool, none uint32) {
 			if offset := u32(at); uint32(offset) != none {
 				of.isKept[offset] = of.isKept[offset] || isKept
@@ -60,6 +64,7 @@ func dropLines(memory []byte) {
 			field(data, at+funcSize+4*(tables+n), !slices.Contains(tracingData, n), noFuncData)
 		}
 	}
+	copy(names, keptNames)
 	clear(memory[inHeader(headerUnits):values.start])
 	values.clearUnused(memory)
 	data.clearUnused(memory)

@@ -22,13 +22,18 @@ type memo struct {
 // Latest remembers the last value that was built under a name for the scope's meta graph, and
 // builds another only when the key differs. A failed or cancelled build is not remembered.
 func Latest[K comparable, T any](s *Scope, name string, key K, build func() (T, error)) (T, error) {
+	found, err := s.latest(name, key, func() (any, error) { return build() })
+	value, _ := found.(T)
+	return value, err
+}
+
+func (s *Scope) latest(name string, key any, build func() (any, error)) (any, error) {
 	found, _ := s.session.memos.byName.LoadOrStore(memoName{name, s.Meta}, &memo{})
 	m := found.(*memo)
 	m.Lock()
 	defer m.Unlock()
-	if m.built && m.key == any(key) {
-		value, _ := m.value.(T)
-		return value, nil
+	if m.built && m.key == key {
+		return m.value, nil
 	}
 	value, err := build()
 	if err == nil {

@@ -44,7 +44,8 @@ type Request[P any] struct {
 	Params P
 }
 
-type handler func(ctx context.Context, session *Session, files Files, request []byte, out io.Writer) error
+// A handler makes room for a request's parameters, and gives the work that will use them.
+type handler func() (params any, write func(context.Context, *Scope, io.Writer) error)
 
 var handlers = map[string]handler{}
 
@@ -62,20 +63,18 @@ func Define[P, A any](name string, answer func(context.Context, *Scope, P) (A, e
 
 // DefineExport adds a kind of file that can be saved.
 func DefineExport[P any](name string, write func(context.Context, *Scope, P, io.Writer) error) *Export[P] {
+	addHandler(name, func() (any, func(context.Context, *Scope, io.Writer) error) {
+		var params P
+		return &params, func(ctx context.Context, scope *Scope, out io.Writer) error { return write(ctx, scope, params, out) }
+	})
+	return &Export[P]{name}
+}
+
+func addHandler(name string, h handler) {
 	if handlers[name] != nil {
 		panic("two queries are named " + name)
 	}
-	handlers[name] = func(ctx context.Context, session *Session, files Files, encoded []byte, out io.Writer) error {
-		var request Request[P]
-		if err := json.Unmarshal(encoded, &request); err != nil {
-			return err
-		}
-		if session.model == nil && name != openName && name != surveyName {
-			return errors.New("no model is open")
-		}
-		return write(ctx, session.Scope(files, request.Meta), request.Params, out)
-	}
-	return &Export[P]{name}
+	handlers[name] = h
 }
 
 // A Session is a worker's one model, with what has been worked out about it.
@@ -98,12 +97,20 @@ func (s *Session) Scope(files Files, meta int) *Scope {
 }
 
 // Handle answers a Request.
-func (s *Session) Handle(ctx context.Context, files Files, name string, request []byte, out io.Writer) error {
+func (s *Session) Handle(ctx context.Context, files Files, name string, encoded []byte, out io.Writer) error {
 	handle := handlers[name]
 	if handle == nil {
 		return fmt.Errorf("there is no query %q", name)
 	}
-	return handle(ctx, s, files, request, out)
+	params, write := handle()
+	request := Request[any]{Params: params}
+	if err := json.Unmarshal(encoded, &request); err != nil {
+		return err
+	}
+	if s.model == nil && name != openName && name != surveyName {
+		return errors.New("no model is open")
+	}
+	return write(ctx, s.Scope(files, request.Meta), out)
 }
 
 // A Window is the rows of a long list that the page wants.

@@ -38,26 +38,34 @@ type ask struct {
 // is. The page renders again when more arrives. Ask on each render for as long as the answer is
 // wanted: work that no view asks for is cancelled.
 func Ask[P, A any](p *Page, q *query.Query[P, A], params P) Result[A] {
-	return put(p, q, params, false)
+	return resultAs[A](p.put(q.Name, params, decode[A], false))
 }
 
 // AskWhenIdle is Ask for work that nobody is looking at yet. It starts once the other questions
 // are answered and on screen.
 func AskWhenIdle[P, A any](p *Page, q *query.Query[P, A], params P) Result[A] {
-	return put(p, q, params, true)
+	return resultAs[A](p.put(q.Name, params, decode[A], true))
 }
 
-func put[P, A any](p *Page, q *query.Query[P, A], params P, canWait bool) Result[A] {
-	request := string(encodeRequest(p, params))
+func decode[A any](data []byte) (any, error) {
+	var answer A
+	err := json.Unmarshal(data, &answer)
+	return answer, err
+}
+
+func resultAs[A any](r Result[any]) Result[A] {
+	value, isReady := r.Value.(A)
+	return Result[A]{value, isReady, r.Fresh, r.Err, r.Progress}
+}
+
+// put is not generic, since the download would hold a copy of it for each question.
+func (p *Page) put(name string, params any, decode func([]byte) (any, error), canWait bool) Result[any] {
+	request := string(p.encodeRequest(params))
 	var a *ask
 	for n := 0; a == nil || a.wanted != "" && a.wanted != request; n++ {
-		slot := q.Name + "#" + strconv.Itoa(n)
+		slot := name + "#" + strconv.Itoa(n)
 		if a = p.asks[slot]; a == nil {
-			a = &ask{name: q.Name, decode: func(data []byte) (any, error) {
-				var answer A
-				err := json.Unmarshal(data, &answer)
-				return answer, err
-			}}
+			a = &ask{name: name, decode: decode}
 			p.asks[slot] = a
 		}
 	}
@@ -65,8 +73,7 @@ func put[P, A any](p *Page, q *query.Query[P, A], params P, canWait bool) Result
 		a.wanted, a.canWait, p.asked = request, true, append(p.asked, a)
 	}
 	a.canWait = a.canWait && canWait
-	result := Result[A]{Fresh: a.answered == request}
-	result.Value, result.Ready = a.value.(A)
+	result := Result[any]{Value: a.value, Fresh: a.answered == request}
 	if result.Fresh {
 		result.Err = a.err
 	} else if a.sent == request {
@@ -75,8 +82,8 @@ func put[P, A any](p *Page, q *query.Query[P, A], params P, canWait bool) Result
 	return result
 }
 
-func encodeRequest[P any](p *Page, params P) []byte {
-	request, err := json.Marshal(query.Request[P]{Meta: p.MetaIndex(), Params: params})
+func (p *Page) encodeRequest(params any) []byte {
+	request, err := json.Marshal(query.Request[any]{Meta: p.MetaIndex(), Params: params})
 	if err != nil {
 		panic(err) // the parameters' type is unfit for a query
 	}

@@ -26,9 +26,13 @@ type Saving struct {
 // Save downloads an export from a handler. Its progress, Cancel and any failure show under the
 // tabs. The estimated size, which may be 0, decides whether the file is streamed to the disk.
 func Save[P any](p *Page, fileName string, estimatedSize int64, export *query.Export[P], params P) *Saving {
+	return p.save(fileName, estimatedSize, export.Name, params)
+}
+
+func (p *Page) save(fileName string, estimatedSize int64, export string, params any) *Saving {
 	s := &Saving{fileName: SafeFileName(fileName)}
 	p.saves = append(slices.DeleteFunc(p.saves, func(earlier *Saving) bool { return earlier.failure != nil }), s)
-	s.cancel = p.worker.SaveSized(estimatedSize, s.fileName, export.Name, encodeRequest(p, params), func(update progress.Update) {
+	s.cancel = p.worker.SaveSized(estimatedSize, s.fileName, export, p.encodeRequest(params), func(update progress.Update) {
 		s.progress = update
 		p.Refresh()
 	}, func(failure *fault.Error) {

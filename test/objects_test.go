@@ -20,7 +20,8 @@ func TestObjectsFoldByKeyboardAndLeadToValues(t *testing.T) {
 	p.WaitText("#panel", "Captured by")
 	p.Press("Enter")
 	p.WaitText("[role=tab][aria-selected=true]", "Checkpoint")
-	p.WaitText("#panel .panel-name", "layer_with_weights-0/kernel/.ATTRIBUTES/VARIABLE_VALUE")
+	p.WaitText("#panel .panel-name", "hidden/kernel")
+	p.WaitText("#panel", "layer_with_weights-0/kernel/.ATTRIBUTES/VARIABLE_VALUE")
 	p.Press("6")
 	p.WaitText("#objects [aria-selected=true]", "hidden/kernel")
 }

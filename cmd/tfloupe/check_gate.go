@@ -60,6 +60,7 @@ func (g gate) mark(finding *check.Finding) string {
 type judgedReport struct {
 	*check.Report
 	Judged []judgedFinding `json:"findings"`
+	Checks []check.Check   `json:"checks"`         // again, so that they follow the findings as in the report
 	Gate   *gateOutcome    `json:"gate,omitempty"` // only with --fail-on or --ignore
 
 	gate    gate
@@ -78,7 +79,7 @@ type gateOutcome struct {
 }
 
 func (g gate) judge(report *check.Report) *judgedReport {
-	judged, ignored := &judgedReport{Report: report, Judged: make([]judgedFinding, len(report.Findings)), gate: g}, 0
+	judged, ignored := &judgedReport{Report: report, Checks: report.Checks, Judged: make([]judgedFinding, len(report.Findings)), gate: g}, 0
 	var codes []string
 	for i := range report.Findings {
 		finding := &report.Findings[i]

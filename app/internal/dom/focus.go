@@ -14,12 +14,14 @@ func (d *Document) Focus(id string) { d.focus = focusRequest{id: id} }
 
 func focused() js.Value { return document.Get("activeElement") }
 
+func isFocusLost() bool { return focused().Equal(document.Get("body")) }
+
 // keepFocus is called before a patch, and what it returns after. The focus stays in its part of the page if its element goes.
 func (d *Document) keepFocus() func() {
 	before := focused()
 	part := closest(before, "#main, #details")
 	return func() {
-		if d.focus.id == "" && !part.IsNull() && !before.Get("isConnected").Bool() && focused().Equal(document.Get("body")) {
+		if d.focus.id == "" && !part.IsNull() && isFocusLost() {
 			d.Focus(part.Get("id").String())
 		}
 		d.moveFocus()
@@ -32,7 +34,7 @@ func (d *Document) moveFocus() {
 	}
 	request, element := d.focus, byID(d.focus.id)
 	d.focus = focusRequest{}
-	hasMovedOn := request.holder.Truthy() && request.holder.Get("isConnected").Bool() && !request.holder.Equal(focused())
+	hasMovedOn := request.holder.Truthy() && !isFocusLost() && !request.holder.Equal(focused())
 	if element.IsNull() || hasMovedOn {
 		return
 	}

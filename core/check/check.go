@@ -113,7 +113,7 @@ func (c *Checker) Report(target ops.Release, data *sweep.Sweep) *Report {
 	if !c.model.Format.IsTensorFlow() {
 		target = 0
 	}
-	weights := readSweep(data, c.weights)
+	weights := readSweep(c.model, data, c.weights)
 	r := &Report{Target: target, Complete: weights.finished}
 	r.Findings = arrange(slices.Concat(c.findings, c.targetFindings(target), c.loaderFindings(target), weights.findings))
 	for i := range r.Findings {

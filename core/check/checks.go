@@ -54,6 +54,8 @@ func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 		add("Pinned devices", nodes, Passed, PinnedDevice)
 		if r.Target != 0 {
 			add("Ops and attributes that "+r.Target.String()+" lacks", opTypes, Passed, targetCodes...)
+		} else if c.compiled.count > 0 {
+			add("Ops and attributes that no known release accepts", opTypes+", without those of StableHLO", Passed, targetCodes...)
 		} else {
 			add("Ops and attributes that no known release accepts", opTypes, Passed, targetCodes...)
 		}
@@ -65,8 +67,8 @@ func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 			add("Dropout and batch statistics", extent, state, TrainingMode)
 			add("Ops that need a GPU, oneDNN or XLA", extent, state, NeedsGPU, ChannelsFirst, NeedsXLA)
 		}
-		if count := c.compiledModules(); count > 0 {
-			checks = append(checks, Check{"Faults in compiled code", Partial, []Code{}, "0 of " + plain.Count(count, "XlaCallModule node")})
+		if c.compiled.count > 0 {
+			checks = append(checks, c.compiled.check())
 		}
 		if c.vocabularies > 0 {
 			add("Empty lines and repeated keys in vocabularies", plain.Count(c.vocabularies, "file"), Passed, BadVocabulary)

@@ -158,7 +158,7 @@ var rules = []rule{
 	{OutputOrder, Info, "Outputs are not in the order of their names",
 		"TensorFlow sorts output keys as text, so output_10 comes before output_2. A caller that goes by position gets the wrong tensor, with no error."},
 	{XLAPlatform, Info, "Compiled code is tied to a platform",
-		"An XlaCallModule holds a StableHLO program that runs only on the platforms that it was built for. It is not looked into here."},
+		"An XlaCallModule holds a StableHLO program that runs only on the platforms that it was built for."},
 	{NeedsXLA, Info, "A signature needs the XLA compiler",
 		"It was saved with jit_compile=True, so it fails in a build without XLA, and compiles again for each new input shape."},
 	{ChannelsFirst, Info, "Ops use the NCHW layout",

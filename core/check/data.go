@@ -6,8 +6,10 @@ import (
 	"path"
 	"slices"
 
+	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/sweep"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -19,6 +21,7 @@ var keyCodes = []Code{VariableMismatch, Truncated, SliceGap, Checksum, NonFinite
 
 // swept is what a sweep has found so far.
 type swept struct {
+	model     *core.Model
 	findings  []Finding
 	verdicts  map[sweep.Verdict]int // how many tensors with keys have each
 	constants int                   // that it looks into
@@ -26,8 +29,8 @@ type swept struct {
 	finished  bool
 }
 
-func readSweep(data *sweep.Sweep, list *weights.List) swept {
-	w := swept{verdicts: map[sweep.Verdict]int{}}
+func readSweep(model *core.Model, data *sweep.Sweep, list *weights.List) swept {
+	w := swept{model: model, verdicts: map[sweep.Verdict]int{}}
 	_, _, w.finished = data.Progress()
 	var failed []*weights.Weight
 	all := data.Weights()
@@ -88,8 +91,14 @@ func (w *swept) addConstant(constant *weights.Weight, result sweep.Result) {
 	case result.Problem != nil && (problem == nil || problem.Kind != fault.Damaged):
 		w.findings = append(w.findings, faultFinding(Damaged, constant.Key, fault.From("The graph", result.Problem)).at(site))
 	case constant.IsFault(result.NonFinite):
-		advice := "Export or freeze it again from an earlier checkpoint."
-		w.findings = append(w.findings, nonFiniteFinding(constant.Key, constant.Shape, result.NonFinite, advice).at(site))
+		subject, advice := constant.Key, "Export or freeze it again from an earlier checkpoint."
+		if module := xla.Around(w.model.MetaGraphs[constant.Node.MetaGraph].Graph, constant.Node.Function); module != nil {
+			if count, _ := constant.Shape.Elements(); count == 1 { // JAX writes a lone NaN into healthy programs
+				return
+			}
+			subject, advice = module.Place, "That is its constant "+quote(constant.Node.Name)+". "+advice
+		}
+		w.findings = append(w.findings, nonFiniteFinding(subject, constant.Shape, result.NonFinite, advice).at(site))
 	}
 }
 

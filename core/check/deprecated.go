@@ -13,6 +13,6 @@ func (c *Checker) ReadConstants(ctx context.Context) (count, withNaN int, err er
 	if err := c.ownSweep().Run(ctx); err != nil {
 		return 0, 0, err
 	}
-	found := readSweep(c.ownSweep(), c.weights)
+	found := readSweep(c.model, c.ownSweep(), c.weights)
 	return found.constants, len(found.findings), nil
 }

@@ -7,7 +7,8 @@ import (
 )
 
 // refusedByAll gives, if no known release accepts the model, the errors of the newest one that has the fewest.
-// Custom ops do not count, nor does what a release that is not known may accept.
+// Custom ops do not count, nor do those of a StableHLO module, which JAX writes for later releases, nor does
+// what a release that is not known may accept.
 func (c *Checker) refusedByAll() []Finding {
 	releases, producer := ops.Releases(), 0
 	for _, metaGraph := range c.model.MetaGraphs {
@@ -20,7 +21,7 @@ func (c *Checker) refusedByAll() []Finding {
 	for _, release := range slices.Backward(releases) {
 		errors := slices.DeleteFunc(c.findingsFor(release), func(f Finding) bool {
 			isCustom := f.Code == OpMissingInTarget && ops.Lookup(f.Subject) == nil
-			return f.Severity != Error || isCustom || onlyVersions && f.Code != VersionRefusedInTarget
+			return f.Severity != Error || isCustom || f.Subject == xlaModule || onlyVersions && f.Code != VersionRefusedInTarget
 		})
 		if errors = arrange(errors); len(errors) == 0 {
 			return nil

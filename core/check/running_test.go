@@ -61,7 +61,7 @@ func TestVocabularies(t *testing.T) {
 
 func TestVerdictsSayWhatWasNotSeen(t *testing.T) {
 	compiled := run(t, fixture(t, "verdicts/generated/xla_version/9"), "").Verdict
-	expectWords(t, compiled.Headline+compiled.Detail, "outside its compiled code", "XlaCallModule", "was not checked")
+	expectWords(t, compiled.Headline+compiled.Detail, "outside its compiled code", "XlaCallModule", "was not checked", "is MLIR text")
 	expectWords(t, run(t, fixture(t, "trouble/generated/text_op/model"), "").Verdict.Detail, "The code of custom ops")
 	expectWords(t, run(t, fixture(t, "verdicts/generated/xla_version/10"), "").Verdict.Headline, "No known release")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/tfrules"
 	"github.com/tfloupe/tfloupe/core/internal/tfrules/imports"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/progress"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 )
@@ -17,7 +18,7 @@ import (
 type surveyed struct {
 	usage             usage
 	vocabularies      int // that were read
-	tooNewXLA         tally
+	compiled          compiled
 	signaturesRun     int // that were checked for whether they run
 	unregisteredTypes func() []string
 }
@@ -107,13 +108,8 @@ func (s *survey) visit(p *program, ref graph.NodeAt) {
 	if slices.Contains(pythonCallbacks, node.Op) {
 		p.callbacks = append(p.callbacks, ref)
 	}
-	if node.Op == "XlaCallModule" {
-		if node.Attr("version").Int() > newestXLAVersion {
-			s.tooNewXLA.add(site)
-		}
-		for _, platform := range node.Attr("platforms").Texts() {
-			entry(s.platforms, platform).add(site)
-		}
+	if node.Op == xla.Op {
+		s.visitModule(ref, site)
 	}
 	if len(p.Graph.Functions) > 0 {
 		for _, call := range p.Graph.Calls(node) {

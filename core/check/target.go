@@ -13,11 +13,6 @@ import (
 
 var firstLenient, _ = ops.ParseRelease("2.6") // the oldest that was seen to ignore an unknown attribute; 2.4 refuses it
 
-// newestXLAVersion is the highest version of XlaCallModule that any known release runs.
-const newestXLAVersion = 9
-
-const xlaVersion = "XlaCallModule.version"
-
 // A Fit counts the findings that a release would add as the target.
 type Fit struct {
 	Release ops.Release
@@ -65,10 +60,7 @@ func (c *Checker) findingsFor(target ops.Release) []Finding {
 				"Load it with the release that wrote it.", &tally{})
 		}
 	}
-	if releases := ops.Releases(); c.tooNewXLA.count > 0 && target <= releases[len(releases)-1] && target.Lookup("XlaCallModule") != nil {
-		t.add(AttrRefusedInTarget, xlaVersion, fmt.Sprintf("The module has a version above %d, which %s does not run.", newestXLAVersion, t.name),
-			"Load it with a newer release, or export again with JAX_SERIALIZATION_VERSION=9 (in newer JAX, JAX_EXPORT_CALLING_CONVENTION_VERSION=9).", &c.tooNewXLA)
-	}
+	t.tryModules(&c.compiled)
 	return t.findings
 }
 

@@ -52,6 +52,10 @@ func (c *Checker) verdict(r *Report, w *swept) Verdict {
 		if nearest := r.Target.Nearest(); nearest != r.Target {
 			v.Detail = "The ops of " + r.Target.String() + " are not known, so " + nearest.String() + " stands in for it. " + v.Detail
 		}
+		if !c.compiled.isKnownTo(r.Target) {
+			v.Headline += ", but may not run there"
+			v.Detail += " Whether that release has all that its StableHLO modules use is not known."
+		}
 		if warnings > 0 {
 			v.Detail = found + " " + v.Detail
 		}
@@ -59,7 +63,7 @@ func (c *Checker) verdict(r *Report, w *swept) Verdict {
 		v.Headline, v.Detail = r.Findings[0].Code.Title(), "Found no errors and "+series(counts)+soFar+"."
 	default:
 		v.Headline, v.Detail = "No faults found"+soFar, "That covers only the checks that are listed, and is no proof that the model is safe."
-		if c.compiledModules() > 0 {
+		if c.compiled.unread > 0 {
 			v.Headline += " outside its compiled code"
 		}
 	}
@@ -96,8 +100,8 @@ func describeObstacles(target ops.Release, obstacles []Finding) (headline, detai
 			custom++
 		}
 	}
-	if len(obstacles) == 1 && obstacles[0].Subject == xlaVersion {
-		return "Will not run in TensorFlow " + target.String(), "It loads, but its compiled code is too new for that release."
+	if !slices.ContainsFunc(obstacles, func(f Finding) bool { return !isOfModule(f) }) {
+		return "Will not run in TensorFlow " + target.String(), "It loads, but that release refuses its compiled code at the first call."
 	}
 	headline = "Will not load in TensorFlow " + target.String()
 	if custom == len(obstacles) {
@@ -134,6 +138,11 @@ func (c *Checker) describeReleases(oldest ops.Release, isBroken bool) string {
 		if writer, err := ops.ParseRelease(c.model.Main().TensorFlowVersion); err == nil && writer < oldest && writer.Nearest() != writer {
 			sentences = append(sentences, "The ops of "+writer.String()+", which wrote it, are not known.")
 		}
+	}
+	if later := c.compiled.laterOps; len(later) > 0 {
+		sentences[0] += " Its StableHLO modules use " + plain.Text(series(later)) + ", which " + probedRelease + " lacks."
+	} else if c.compiled.count > 0 && oldest != 0 {
+		sentences[0] += " The ops inside an XlaCallModule are known only for " + probedRelease + "."
 	}
 	loads := func(fit Fit) bool { return fit.Errors == 0 }
 	first := slices.IndexFunc(c.fits, loads)

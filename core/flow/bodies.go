@@ -11,15 +11,17 @@ import (
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/infer"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
 
 // Bodies lists the functions that can be opened from a node, such as the branches of an If.
 func (g *Graph) Bodies(node int) (bodies []graph.Call) {
-	drawn, stored := &g.Nodes[node], g.Body.Graph()
-	if drawn.Kind != Op || !refersToFunctions(stored, drawn.Op) {
+	drawn := &g.Nodes[node]
+	if drawn.Kind != Op || !refersToFunctions(drawn.Origin.Body.Graph(), drawn.Op) {
 		return nil
 	}
+	stored := drawn.Origin.Body.Graph()
 	for _, call := range stored.Calls(drawn.Origin.Node) {
 		if stored.FunctionNamed(call.Function) != nil {
 			bodies = append(bodies, call)
@@ -50,17 +52,18 @@ func hasFunctionAttr(def *ops.Def) bool {
 // and constants that the node passes in are chips there too.
 func (g *Graph) Open(ctx context.Context, node int, body graph.Call) (*Graph, error) {
 	drawn := &g.Nodes[node]
-	function := g.Body.Graph().FunctionNamed(body.Function)
-	if function == nil || drawn.Kind != Op {
+	if drawn.Kind != Op || drawn.Origin.Body.Graph().FunctionNamed(body.Function) == nil {
 		return nil, fmt.Errorf("node %q does not open a function %q", drawn.Name, body.Function)
 	}
+	stored := drawn.Origin.Body.Graph()
+	function := stored.FunctionNamed(body.Function)
 	if g.isStored {
 		return Stored(ctx, g.links, &function.Body)
 	}
-	binding := inline.Bind(g.Body.Graph(), drawn.Origin.Node, body)
+	binding := inline.Bind(stored, drawn.Origin.Node, body)
 	bound, arguments := g.boundChips(drawn, binding), g.argumentEnds(drawn, binding)
-	isLoopBody := g.Body.Graph().Role(drawn.Op) == graph.Loop && body.Attr == "body"
-	request, outputs := inline.Request{Body: &function.Body}, []End(nil)
+	isLoopBody := stored.Role(drawn.Op) == graph.Loop && body.Attr == "body"
+	request, outputs := inline.Request{Body: &function.Body, Opens: xla.Main}, []End(nil)
 	for i, result := range function.Returns {
 		// A loop's body hands its weights on to the next round, which is not worth a port.
 		if _, isChip := bound[int32(i)]; isChip && isLoopBody {
@@ -88,7 +91,7 @@ func (g *Graph) Open(ctx context.Context, node int, body graph.Call) (*Graph, er
 
 // boundChips finds, by argument, the chips of a node that a function gets unchanged each time it runs.
 func (g *Graph) boundChips(node *Node, binding inline.Binding) map[int32]Chip {
-	stored, bound := g.Body.Graph(), map[int32]Chip{}
+	stored, bound := node.Origin.Body.Graph(), map[int32]Chip{}
 	repeats := stored.Role(node.Op) == graph.Loop || node.Op == "For"
 	loopBody := stored.FunctionNamed(node.Origin.Node.Attr("body").Func().Name)
 	for _, chip := range node.Chips {

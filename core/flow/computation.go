@@ -35,10 +35,8 @@ func (g *Graph) simplify(ctx context.Context, inputs, outputs []End) error {
 			s.marked[root.Node] = true
 		}
 	}
-	s.direct = flat.Bypass(func(id int32) bool { return !s.marked[id] && flat.Nodes[id].Role == inline.Passes })
-	s.toChips = flat.Bypass(func(id int32) bool {
-		return !s.marked[id] && (flat.Nodes[id].Role == inline.Passes || flat.Nodes[id].Role == inline.Reads)
-	})
+	s.direct = flat.Bypass(s.passes)
+	s.toChips = flat.Bypass(func(id int32) bool { return s.passes(id) || !s.marked[id] && flat.Nodes[id].Role == inline.Reads })
 
 	walk := flat.Walk(s.next)
 	for _, feed := range flat.Feeds {
@@ -65,6 +63,11 @@ func (g *Graph) simplify(ctx context.Context, inputs, outputs []End) error {
 	}
 	effects.connect(roots)
 	return nil
+}
+
+func (s *simplifier) passes(id int32) bool {
+	node := &s.flat.Nodes[id]
+	return !s.marked[id] && (node.Role == inline.Passes || node.Op() == inline.Sharding)
 }
 
 // chipBehind is the node that an input is drawn as a chip of, or -1.
@@ -99,7 +102,7 @@ func (s *simplifier) chip(id int32) Chip {
 	chip := Chip{Name: node.Stored().Name, Origin: s.origin(id), IsVariable: node.Role == inline.Variable}
 	if chip.IsVariable {
 		if chip.Variable = s.links.At(node); chip.Variable != nil {
-			chip.Name = chip.Variable.Name
+			chip.Name = chip.Variable.Title()
 		}
 	}
 	return chip

@@ -1,6 +1,9 @@
 package flow
 
-import "github.com/tfloupe/tfloupe/core/internal/inline"
+import (
+	"github.com/tfloupe/tfloupe/core/graph"
+	"github.com/tfloupe/tfloupe/core/internal/inline"
+)
 
 // sideEffects are the nodes that the outputs need by control alone, and that do something, such as
 // writing a variable. Only they get control edges: all other ordering is noise to a reader.
@@ -14,10 +17,15 @@ type sideEffects struct {
 
 // addEffects extends a walk that has covered the outputs.
 func (s *simplifier) addEffects(walk *inline.Walk) *sideEffects {
-	found, judge := &sideEffects{simplifier: s, is: map[int32]bool{}}, inline.NewEffects(s.Body.Graph())
+	found, judges := &sideEffects{simplifier: s, is: map[int32]bool{}}, map[*graph.Graph]*inline.Effects{}
+	for _, frame := range s.flat.Frames {
+		if g := frame.Body.Graph(); judges[g] == nil {
+			judges[g] = inline.NewEffects(g)
+		}
+	}
 	var order []int32
 	for id := range int32(len(s.flat.Nodes)) {
-		if node := &s.flat.Nodes[id]; !walk.Has(id) && node.Kind == inline.Op && node.Role == inline.Computes && judge.Has(node.Stored()) {
+		if node := &s.flat.Nodes[id]; !walk.Has(id) && node.Kind == inline.Op && node.Role == inline.Computes && judges[node.Frame.Body.Graph()].Has(node.Stored()) && !s.writesBack(id) {
 			found.is[id], order = true, append(order, id)
 		}
 	}
@@ -25,6 +33,12 @@ func (s *simplifier) addEffects(walk *inline.Walk) *sideEffects {
 		walk.From(id)
 	}
 	return found
+}
+
+// writesBack reports whether a node only gives a variable its own value, as Keras on JAX does with all its state.
+func (s *simplifier) writesBack(id int32) bool {
+	inputs := s.flat.InputsOf(id)
+	return s.flat.Nodes[id].Op() == "AssignVariableOp" && len(inputs) >= 2 && s.chipBehind(inputs[0]) >= 0 && s.chipBehind(inputs[0]) == s.chipBehind(inputs[1])
 }
 
 // connect draws an edge from each side effect to the nodes that wait for it.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -54,7 +55,7 @@ func Named(g *graph.Graph, names []string) ([]End, error) {
 // Between is the computation of some outputs, cut off at the inputs. It fails only if ctx ends.
 func Between(ctx context.Context, links *link.Table, inputs, outputs []End) (*Graph, error) {
 	g := links.MetaGraph.Graph
-	request := inline.Request{Body: &g.Body}
+	request := inline.Request{Body: &g.Body, Opens: xla.Main}
 	for _, input := range inputs {
 		request.Feeds = append(request.Feeds, input.Tensor)
 	}

@@ -102,7 +102,7 @@ func TestInliningKeepsTheDependenciesOfTheFixtures(t *testing.T) {
 	for _, path := range graphtest.Files(t) {
 		model := bundletest.Open(t, path)
 		for _, signature := range model.Main().PublicSignatures() {
-			if model.Main().Objects != nil {
+			if model.Main().Objects != nil && len(flow.AllBodies(model.Main().Graph)) == 1+len(model.Main().Graph.Functions) { // the interpreter enters no module
 				compareOutputs(t, ofSignature(model, signature.Key), flow.Ends(signature.Outputs))
 				compared++
 			}

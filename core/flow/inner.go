@@ -37,6 +37,9 @@ func (g *Graph) Inner(name string) (Inner, error) {
 		return Inner{}, fmt.Errorf("the graph has no top-level node %q, and its computation has no op of that name outside loops and branches", node)
 	}
 	drawn := &g.Nodes[position]
+	if drawn.Origin.Body.Graph() != g.Body.Graph() {
+		return Inner{}, fmt.Errorf("op %q is inside a StableHLO module, which runs only as a whole", node)
+	}
 	if slots := g.Body.Graph().OutputSlots(drawn.Origin.Node); g.Body.Graph().Def(drawn.Op) != nil && output >= len(slots) {
 		return Inner{}, fmt.Errorf("node %q (%s) has no output %d", node, drawn.Op, output)
 	}

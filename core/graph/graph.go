@@ -26,9 +26,13 @@ type Graph struct {
 	// and those that start with an underscore, like the nodes that stand for inputs and weights, are tfloupe's own.
 	IsBuilt bool
 
+	// Host is the XlaCallModule node whose module the graph shows, if it is not the file's own. It is for this module only.
+	Host NodeAt
+
 	stored    []wire.Message
 	functions map[string]*Function
 	defs      sync.Map // op → *ops.Def
+	memory    sync.Map
 }
 
 // A Body is a list of nodes that can refer to each other: a graph's top level, or a function.
@@ -110,6 +114,18 @@ func (g *Graph) Def(op string) *ops.Def {
 	g.defs.Store(op, def)
 	return def
 }
+
+// Remembered keeps with the graph what compute gives for a key. It is for this module only.
+func (g *Graph) Remembered(key any, compute func() any) any {
+	known, isKnown := g.memory.Load(key)
+	if !isKnown {
+		known, _ = g.memory.LoadOrStore(key, compute())
+	}
+	return known
+}
+
+// Borrow lets the nodes of a graph that is being built name a function of another. It is for this module only.
+func (g *Graph) Borrow(function *Function) { g.functions[function.Name] = function }
 
 // Stored is the GraphDef as it lies in the file.
 // Several messages are to be read as one. It is for this module only.

@@ -8,6 +8,7 @@ import (
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/format"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/progress"
@@ -95,6 +96,13 @@ func writeMetaGraph(ctx context.Context, w *writer, model *core.Model, metaGraph
 	})
 	w.value("assets", orEmpty(metaGraph.Assets))
 	w.list("variables", func() { writeVariables(w, model, metaGraph.Objects) })
+	w.list("xla_modules", func() {
+		for _, module := range xla.Modules(g) {
+			if w.fail(ctx.Err()); w.err == nil {
+				w.object("", func() { writeModule(w, module) })
+			}
+		}
+	})
 }
 
 func writeNodes(ctx context.Context, w *writer, g *graph.Graph) {

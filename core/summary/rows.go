@@ -6,6 +6,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/infer"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
@@ -143,7 +144,7 @@ const helpers = ` Tensordot moments batchnorm Conv1D convolution conv_transpose 
 func isHelper(g *graph.Graph, scope string) bool {
 	parent := parentOf(scope)
 	own := stem(scope[strings.LastIndexByte(scope, '/')+1:])
-	return helperSet[own] || !g.IsBuilt && g.Dialect.Knows(own) && g.Dialect.Category(own) != ops.Linear || own == stem(parent[strings.LastIndexByte(parent, '/')+1:])
+	return helperSet[own] || xla.IsFunctionScope(g, own) || !g.IsBuilt && g.Dialect.Knows(own) && g.Dialect.Category(own) != ops.Linear || own == stem(parent[strings.LastIndexByte(parent, '/')+1:])
 }
 
 var helperSet = func() map[string]bool {

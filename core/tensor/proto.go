@@ -15,10 +15,11 @@ const (
 	contentField = 4
 	stringField  = 8
 	float8Field  = 18
-
-	// elsewhereField is tfloupe's own. A format that keeps the values apart from the graph adds it, or they would read as zeros.
-	elsewhereField = 1000
 )
+
+// ElsewhereField is tfloupe's own field of TensorProto. A format that keeps the values apart from the graph adds it,
+// or they would read as zeros. It is for this module only.
+const ElsewhereField = 1000
 
 var errElsewhere = errors.New("its values are among the model's weights")
 
@@ -69,7 +70,7 @@ func readStoredValues(message wire.Message, dtype DType) (stored storedValues, e
 		switch {
 		case r.Tag == wire.Bytes|contentField:
 			stored.content = r.Message()
-		case r.Tag == wire.Varint|elsewhereField:
+		case r.Tag == wire.Varint|ElsewhereField:
 			return stored, errElsewhere
 		case r.Tag.Number() != field:
 		case r.Tag == wire.Bytes|stringField:

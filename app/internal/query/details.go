@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/shapes"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -48,6 +49,7 @@ type PortRow struct {
 type Details struct {
 	Op, Device            string
 	IsFunction, IsUnknown bool // the op
+	IsInModule            bool
 	Inputs, Outputs       Some[PortRow]
 	Attrs                 Some[AttrRow]
 	Damage                string
@@ -65,9 +67,9 @@ var NodeDetails = Define("node details", func(ctx context.Context, s *Scope, ref
 	if err != nil {
 		return Details{}, err
 	}
-	g, node := s.Meta.Graph, &body.Nodes[position]
+	g, node := body.Graph(), &body.Nodes[position]
 	details := Details{
-		Op: node.Op, Device: node.Device, Inputs: d.inputs(node), Outputs: d.outputs(position),
+		Op: node.Op, Device: node.Device, IsInModule: g.Host.Body != nil, Inputs: d.inputs(node), Outputs: d.outputs(position),
 		IsFunction: g.FunctionNamed(node.Op) != nil, IsUnknown: g.FunctionNamed(node.Op) == nil && !g.Dialect.Knows(node.Op),
 	}
 	attrs, err := g.AttrsOf(node)
@@ -95,17 +97,17 @@ var NodeDetails = Define("node details", func(ctx context.Context, s *Scope, ref
 var Explanations = Define("explanations", func(_ context.Context, s *Scope, names []string) (map[string]string, error) {
 	sentences := map[string]string{}
 	for _, op := range names {
-		sentences[op] = s.Meta.Graph.Dialect.Explain(op)
+		sentences[op] = flow.DialectWith(s.Meta.Graph).Explain(op)
 	}
 	return sentences, nil
 })
 
 // FunctionDetails describes the function that a Ref names.
 var FunctionDetails = Define("function details", func(ctx context.Context, s *Scope, ref Ref) (Details, error) {
-	if s.Meta == nil || s.Meta.Graph.FunctionNamed(ref.Name) == nil {
+	function := s.function(ref.Name)
+	if function == nil {
 		return Details{}, missing(s, ref)
 	}
-	function := s.Meta.Graph.FunctionNamed(ref.Name)
 	d, err := s.describer(ctx, &function.Body)
 	if err != nil {
 		return Details{}, err
@@ -129,9 +131,13 @@ var FunctionDetails = Define("function details", func(ctx context.Context, s *Sc
 func (s *Scope) callers() map[string]Some[Neighbor] {
 	callers, _ := Once(s, "callers", func() (map[string]Some[Neighbor], error) {
 		callers := map[string]Some[Neighbor]{}
-		for body := range s.Meta.Graph.Bodies() {
+		for _, body := range s.allNodes().bodies {
 			for i := range body.Nodes {
-				for _, call := range s.Meta.Graph.Calls(&body.Nodes[i]) {
+				calls := body.Graph().Calls(&body.Nodes[i])
+				if module := flow.ModuleOf(body, &body.Nodes[i]); module != nil && module.Program().Main != nil {
+					calls = append(calls, graph.Call{Function: module.Program().Main.Name})
+				}
+				for _, call := range calls {
 					list, name := callers[call.Function], body.Nodes[i].Name
 					list.add(func() Neighbor { return Neighbor{NodeRef(body.FunctionName(), name), name, body.FunctionName()} })
 					callers[call.Function] = list

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfloupe/tfloupe/core/fault"
+	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/link"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
@@ -21,12 +22,22 @@ func (s *Scope) Node(ref Ref) (body *graph.Body, position int) {
 	if s.Meta == nil || ref.Kind != KindNode {
 		return nil, 0
 	}
-	if body = s.Meta.Graph.BodyNamed(ref.In); body != nil {
+	if body = flow.BodyNamed(s.Meta.Graph, ref.In); body != nil {
 		if position, found := body.Index(ref.Name); found {
 			return body, position
 		}
 	}
 	return nil, 0
+}
+
+// function finds one of the library or of a module. It is nil if there is none.
+func (s *Scope) function(name string) *graph.Function {
+	if s.Meta != nil {
+		if body := flow.BodyNamed(s.Meta.Graph, name); body != nil {
+			return body.Function
+		}
+	}
+	return nil
 }
 
 // Port finds the signature that a Ref names, and the port if it names one. Both are nil if it is not there.

@@ -180,7 +180,7 @@ var ScopeContents = Define("scope contents", func(ctx context.Context, s *Scope,
 	}
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 	for _, op := range names[:min(len(names), maxListed)] {
-		c.Ops = append(c.Ops, OpTally{graph.OpCount{Op: op, Count: counts[op]}, s.Meta.Graph.Dialect.Category(op)})
+		c.Ops = append(c.Ops, OpTally{graph.OpCount{Op: op, Count: counts[op]}, flow.DialectWith(s.Meta.Graph).Category(op)})
 	}
 	c.OpCount = len(names)
 	return c, nil
@@ -192,16 +192,25 @@ type XLAModule struct {
 	Version   int64
 	Platforms []string
 	Results   []string
+	Producer  string
+	Ops       int
+	Main      string // the function that the node runs
+	Obstacle  string // in its place, why that is not drawn: it completes "The module "
 }
 
 // XLAModuleOf is nil for anything but an XlaCallModule node.
 var XLAModuleOf = Define("xla module", func(_ context.Context, s *Scope, ref Ref) (*XLAModule, error) {
 	body, position := s.Node(ref)
-	if body == nil || body.Nodes[position].Op != "XlaCallModule" {
+	if body == nil || flow.ModuleOf(body, &body.Nodes[position]) == nil {
 		return nil, nil
 	}
 	node := &body.Nodes[position]
 	module := &XLAModule{Size: node.Attr("module").TextSize(), Version: node.Attr("version").Int(), Platforms: node.Attr("platforms").Texts()}
+	program := flow.ModuleOf(body, node).Program()
+	module.Producer, module.Ops = program.Producer, program.OpCount
+	if module.Obstacle, _ = program.Obstacle(); program.Main != nil {
+		module.Main = program.Main.Name
+	}
 	dtypes, shapes := node.Attr("Tout").DTypes(), node.Attr("Sout").Shapes()
 	for i := range min(len(dtypes), len(shapes)) {
 		module.Results = append(module.Results, dtypes[i].String()+" "+shapes[i].String())

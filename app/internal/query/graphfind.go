@@ -96,7 +96,7 @@ func (s *Scope) homeOf(ctx context.Context, current GraphSource, ref Ref) (Graph
 		home.Stored, home.Function, home.Signature = false, "", key
 		return home, nil
 	}
-	if ref.Kind == KindFunction && s.Meta.Graph.FunctionNamed(ref.Name) != nil {
+	if ref.Kind == KindFunction && s.function(ref.Name) != nil {
 		home.Stored, home.Function = true, ref.Name
 		return home, nil
 	}

@@ -63,7 +63,7 @@ func (s *Scope) outermostFlow(ctx context.Context, source GraphSource) (*flow.Gr
 			return nil, err
 		}
 		if source.Stored {
-			body := s.Meta.Graph.BodyNamed(source.Function)
+			body := flow.BodyNamed(s.Meta.Graph, source.Function)
 			if body == nil {
 				return nil, fmt.Errorf("the model has no function %q", source.Function)
 			}

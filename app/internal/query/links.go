@@ -246,7 +246,7 @@ func (l *linker) objectWhere(matches func(*objects.Object) bool) int {
 }
 
 func (l *linker) fromFunction(ref Ref) bool {
-	if l.Meta == nil || l.Meta.Graph.FunctionNamed(ref.Name) == nil {
+	if l.function(ref.Name) == nil {
 		return false
 	}
 	l.name(stopNode, ref, ref.Name)

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/textindex"
+	"github.com/tfloupe/tfloupe/core/flow"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
-// A nodeList numbers the nodes of the top level and of all functions in one sequence.
+// A nodeList numbers the nodes of the top level and of all functions, those of modules too, in one sequence.
 type nodeList struct {
 	bodies []*graph.Body
 	ends   []int
@@ -25,7 +26,7 @@ func (s *Scope) allNodes() *nodeList {
 	list, _ := Once(s, "nodes", func() (*nodeList, error) {
 		list := &nodeList{}
 		if s.Meta != nil {
-			for body := range s.Meta.Graph.Bodies() {
+			for _, body := range flow.AllBodies(s.Meta.Graph) {
 				list.count += len(body.Nodes)
 				list.bodies, list.ends = append(list.bodies, body), append(list.ends, list.count)
 			}
@@ -137,7 +138,13 @@ func (s *Scope) filterNodes(ctx context.Context, filter NodeFilter) ([]int32, er
 		for at := range reach.Nodes(graph.Fed) {
 			runs[at.Node()] = true
 		}
-		shown = slices.DeleteFunc(shown, func(number int32) bool { _, node := all.at(int(number)); return !runs[node] })
+		shown = slices.DeleteFunc(shown, func(number int32) bool {
+			body, node := all.at(int(number))
+			if host := body.Graph().Host; host.Body != nil {
+				node = host.Node()
+			}
+			return !runs[node]
+		})
 	}
 	if filter.Order.By == "" {
 		return shown, nil

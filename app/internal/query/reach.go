@@ -27,14 +27,26 @@ func (s *Scope) opsRunBy(ctx context.Context, signature *savedmodel.Signature) (
 func (s *Scope) runs(ctx context.Context, signature *savedmodel.Signature, ref Ref) bool {
 	g := s.Meta.Graph
 	reach, err := s.reachOf(ctx, signature)
+	function := s.function(ref.In)
+	if ref.Kind == KindFunction {
+		function = s.function(ref.Name)
+	}
 	switch {
 	case err != nil: // it was cancelled, so nobody waits for the answer
 		return false
-	case ref.Kind == KindFunction:
-		return ref.Name != "" && reach.Enters(g.BodyNamed(ref.Name))
-	case ref.In != "":
-		return reach.Enters(g.BodyNamed(ref.In))
+	case function != nil && function.Graph() != g:
+		return reach.Of(function.Graph().Host) != graph.NotNeeded
+	case ref.Kind == KindFunction || ref.In != "":
+		return function != nil && reach.Enters(&function.Body)
 	}
 	position, found := g.Index(ref.Name)
 	return found && reach.Of(graph.NodeAt{Body: &g.Body, Index: position}) != graph.NotNeeded
+}
+
+// hostOr is a node, or for one of a module the XlaCallModule, which is all that a Reach knows of it.
+func hostOr(at graph.NodeAt) graph.NodeAt {
+	if host := at.Body.Graph().Host; host.Body != nil {
+		return host
+	}
+	return at
 }

@@ -128,9 +128,9 @@ func (s *Scope) computingNodes(ctx context.Context, signature *savedmodel.Signat
 	if err != nil {
 		return nil, err
 	}
-	for body := range s.Meta.Graph.Bodies() {
+	for _, body := range s.allNodes().bodies {
 		for i := range body.Nodes {
-			need, op := reach.Of(graph.NodeAt{Body: body, Index: i}), body.Nodes[i].Op
+			need, op := reach.Of(hostOr(graph.NodeAt{Body: body, Index: i})), body.Nodes[i].Op
 			marks = append(marks, (need == graph.Needed || need == graph.Fed) && !slices.Contains([]graph.Role{graph.Reads, graph.Holds, graph.Passes, graph.Variable}, body.Graph().Role(op)))
 		}
 	}
@@ -139,8 +139,10 @@ func (s *Scope) computingNodes(ctx context.Context, signature *savedmodel.Signat
 
 func listFunctions(ctx context.Context, s *Scope) (*textindex.Index, func(int) Hit, error) {
 	var functions []*graph.Function
-	if s.Meta != nil {
-		functions = s.Meta.Graph.Functions
+	for _, body := range s.allNodes().bodies {
+		if body.Function != nil {
+			functions = append(functions, body.Function)
+		}
 	}
 	index, err := textindex.New(ctx, len(functions), func(i int, to []string) []string { return append(to, functions[i].Name) })
 	return index, func(i int) Hit {

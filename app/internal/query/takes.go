@@ -26,7 +26,7 @@ func (s *Scope) takenBy(table *link.Table, ref Ref) (rows []TakenRow) {
 	if body, position := s.Node(ref); body != nil {
 		all = table.Takes(graph.NodeAt{Body: body, Index: position})
 	} else {
-		all = table.Arguments(s.Meta.Graph.FunctionNamed(ref.Name))
+		all = table.Arguments(s.function(ref.Name))
 	}
 	for _, taken := range all {
 		row := TakenRow{IsBias: taken.IsBias, variable: taken.Variable}

@@ -59,13 +59,14 @@ func (s *Scene) summarize(item int) *summary {
 	if known := s.scope(item).summary; known != nil {
 		return known
 	}
-	sum, counts, weights := &summary{}, map[string]int{}, map[string]bool{}
+	sum, counts, weights := &summary{}, map[string]int{}, map[Chip]bool{}
 	for _, node := range s.NodesOf(item) {
 		counts[s.graph.Nodes[node].Op]++
 		for i, chip := range s.graph.Nodes[node].Chips {
-			if shape, isWeight := s.graph.WeightShape(node, i); isWeight && !weights[chip.Name] {
+			chip.Position = 0 // the rest tells weights apart
+			if shape, isWeight := s.graph.WeightShape(node, i); isWeight && !weights[chip] {
 				count, _ := shape.Elements()
-				weights[chip.Name], sum.weights, sum.parameters = true, append(sum.weights, shape), sum.parameters+count
+				weights[chip], sum.weights, sum.parameters = true, append(sum.weights, shape), sum.parameters+count
 			}
 		}
 	}
@@ -119,7 +120,7 @@ func (s *Scene) nodeBox(item int) picture.Box {
 // noteOf is what a node's title adds to its op. For a scope of one op, that is the scope.
 func noteOf(title, op string) string {
 	slash := strings.LastIndexByte(title, '/')
-	last, op := strings.ToLower(strings.ReplaceAll(title[slash+1:], "_", "")), strings.ToLower(op)
+	last, op := strings.ToLower(strings.ReplaceAll(title[slash+1:], "_", "")), strings.ToLower(strings.ReplaceAll(op, "_", ""))
 	if last == op || last+"v2" == op || slash > 0 && (strings.HasPrefix(last, op) || len(title) > maxNoteRunes) {
 		return title[:max(slash, 0)]
 	}

@@ -20,7 +20,7 @@ func FromFlow(f *flow.Graph) Graph {
 	for i := range f.Nodes {
 		edgeCount, chipCount = edgeCount+len(f.Nodes[i].Inputs), chipCount+len(f.Nodes[i].Chips)
 	}
-	g := Graph{Nodes: make([]Node, len(f.Nodes)), Edges: make([]Edge, 0, edgeCount), Dialect: f.Body.Graph().Dialect}
+	g := Graph{Nodes: make([]Node, len(f.Nodes)), Edges: make([]Edge, 0, edgeCount), Dialect: flow.DialectWith(f.Body.Graph())}
 	carried, chips := make([]*flow.Edge, 0, edgeCount), make([]Chip, 0, chipCount)
 	for i := range f.Nodes {
 		node, first := &f.Nodes[i], len(chips)
@@ -55,7 +55,7 @@ func FromFlow(f *flow.Graph) Graph {
 	g.ChipText = func(node, chip int) string {
 		c := g.Nodes[node].Chips[chip]
 		if c.IsInput() {
-			return inputText(f, &f.Nodes[node], f.Nodes[node].Chips[c.Position])
+			return inputText(&f.Nodes[node], f.Nodes[node].Chips[c.Position])
 		}
 		return c.Name
 	}
@@ -71,12 +71,12 @@ func appendChips(chips []Chip, f *flow.Graph, position int) []Chip {
 		chips = append(chips, Chip{Kind: picture.Missing, Name: "missing: " + name})
 	}
 	if node.Kind == flow.Op {
-		for _, remark := range f.Body.Graph().Dialect.Remarks(node.Origin.Node) {
+		for _, remark := range node.Origin.Body.Graph().Dialect.Remarks(node.Origin.Node) {
 			chips = append(chips, Chip{Kind: picture.Remark, Name: remark})
 		}
 	}
 	for i, input := range node.Chips {
-		chip := Chip{Kind: picture.Constant, Position: int32(i), Name: input.Name}
+		chip := Chip{Kind: picture.Constant, Position: int32(i), Name: input.Name, holder: input.Origin.Node}
 		if input.IsVariable {
 			chip.Kind = picture.Weight
 		}
@@ -96,7 +96,7 @@ func WeightShape(chip flow.Chip) (_ tensor.Shape, isWeight bool) {
 func BodyName(body graph.Call) string {
 	switch body.Attr {
 	case "", "f", "branches", "function_list":
-		return body.Function
+		return body.Function[strings.LastIndexByte(body.Function, '@')+1:] // without the place of its module
 	}
 	return body.Attr
 }
@@ -114,20 +114,23 @@ func factText(fact shapes.Fact) string {
 }
 
 // inputText is a short name with the shape of a weight, or with the value of a small constant.
-func inputText(f *flow.Graph, node *flow.Node, chip flow.Chip) string {
+func inputText(node *flow.Node, chip flow.Chip) string {
 	name, value := chip.Name[strings.LastIndexByte(chip.Name, '/')+1:], ""
 	_, shape := chip.Type()
-	if g := f.Body.Graph(); g.IsBuilt { // a converter's names for tensors say nothing
+	g := node.Origin.Body.Graph()
+	if g.IsBuilt { // a converter's names for tensors say nothing
 		if slot := g.InputSlots(node.Origin.Node)[chip.Position].Name; strings.Trim(slot, "0123456789") != "" {
 			name = slot
 		}
 	}
 	if !chip.IsVariable {
-		value = valueText(chip.Origin.Node.Attr("value").Constant())
+		if value = valueText(chip.Origin.Node.Attr("value").Constant()); value != "" && g.Host.Body != nil {
+			return strings.TrimPrefix(value, " = ") // in a module neither a constant nor an input has a name
+		}
 		// TensorFlow makes these names up, and the op's own word for the input says more.
 		stem, _, _ := strings.Cut(name, "_")
 		isMadeUp := slices.Contains([]string{"Const", "ReadVariableOp", "resource", "unknown", "stack"}, stem) || strings.Trim(name, "0123456789") == ""
-		if slots := f.Body.Graph().InputSlots(node.Origin.Node); int(chip.Position) < len(slots) {
+		if slots := g.InputSlots(node.Origin.Node); int(chip.Position) < len(slots) {
 			if slot := slots[chip.Position]; isMadeUp || value != "" && !slot.IsList && len(slot.Name) > 1 {
 				name = slot.String()
 			}

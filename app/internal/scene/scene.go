@@ -37,6 +37,8 @@ type Chip struct {
 	Kind     picture.ChipKind
 	Position int32  // of a weight or constant, among those of its node in the model
 	Name     string // in full; weights of one name count once
+
+	holder *graph.Node // of a variable or constant, since their names may repeat
 }
 
 // IsInput says whether the chip is a weight or a constant.

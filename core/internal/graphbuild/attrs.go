@@ -3,10 +3,11 @@ package graphbuild
 import (
 	"math"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/tensor"
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // An Attr is a named setting of a node.
@@ -57,12 +58,21 @@ func Constant(name string, of Type, data []byte) Attr {
 	return Attr{name: name, value: appendMessage(nil, 8, appendMessage(encoded, 4, data))}
 }
 
+// Elsewhere is a tensor whose values only the model's weights give.
+func Elsewhere(name string, of Type) Attr {
+	encoded := appendMessage(appendNumber(nil, 1, uint64(of.DType)), 2, encodeShape(of.Shape))
+	return Attr{name: name, value: appendMessage(nil, 8, appendNumber(encoded, tensor.ElsewhereField, 1))}
+}
+
 // Encoded is a value that is a TensorFlow AttrValue already.
 func Encoded(name string, value []byte) Attr { return Attr{name: name, value: value} }
 
 // Func names a function that the node runs. A loop's are "cond" and "body", and a call's is "f".
-func Func(name string, function *Body) Attr {
-	return Attr{name: name, value: appendMessage(nil, 10, appendText(nil, 1, function.Function)), isFunc: true}
+func Func(name string, function *Body) Attr { return FuncNamed(name, function.Function) }
+
+// FuncNamed is Func for a function that the graph borrows.
+func FuncNamed(name, function string) Attr {
+	return Attr{name: name, value: appendMessage(nil, 10, appendText(nil, 1, function)), isFunc: true}
 }
 
 // Texts is a list of what Text takes.

@@ -11,7 +11,7 @@ type Meaning struct {
 	Category    ops.Category
 	Role        graph.Role
 	Explanation string // one sentence
-	Like        string // in its place, the TensorFlow op whose sentence holds
+	Like        string // in its place, the op whose sentence in ops.Explain holds
 }
 
 // The ops of the nodes that the builder adds itself. Their brackets keep them apart from any op of a file.
@@ -32,6 +32,11 @@ var ownOps = map[string]Meaning{
 type dialect struct {
 	meaningOf func(op string) (Meaning, bool)
 	rulesOf   func(op string) infer.Rules
+}
+
+// DialectOf is the dialect that New would give a graph, without its Rules.
+func DialectOf(meaningOf func(op string) (Meaning, bool)) graph.Dialect {
+	return &dialect{meaningOf: meaningOf}
 }
 
 func (d *dialect) Rules(op string) infer.Rules {

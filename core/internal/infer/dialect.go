@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"cmp"
+
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
 	"github.com/tfloupe/tfloupe/core/tensor"
@@ -18,6 +20,8 @@ type Rules struct {
 	// Shapes and Cost, if set, take the place of Like's. Shapes is asked before the site has Outputs.
 	Shapes func(*Site) []tensor.Shape
 	Cost   func(*Site) Cost
+	// Values, with Shapes, gives the elements of a small integer output, or nil.
+	Values func(*Site) []int64
 
 	RunsOnce bool // it hands its inputs to its one function, and gives that one's results
 	IsLayer  bool // a node is a whole layer, and not one step of the scope that it is in
@@ -42,6 +46,7 @@ type Site struct {
 	Inputs  []Tensor
 	Outputs []tensor.Shape
 	Attrs   map[string]graph.Attr // that stand before the node's own
+	Like    string                // set by Adapt where the op that it is like depends on its attributes
 }
 
 // In is the shape of an input, or nil.
@@ -105,14 +110,16 @@ func sizedRule(node *inline.Node) rule {
 }
 
 func (c call) applyLike(own Rules) tensor.Shape {
-	derive := sizedRules[own.Like]
+	site := c.table.site(c.id, own)
+	like := cmp.Or(site.Like, own.Like)
+	derive := sizedRules[like]
 	if derive == nil {
-		derive = rules()[own.Like]
+		derive = rules()[like]
 	}
 	if derive == nil {
 		return nil
 	}
-	c.node = operation{own.Like, c.node.stored, c.table.site(c.id, own)}
+	c.node = operation{like, c.node.stored, site}
 	c.table.adapted[c.id] = c.node
 	return derive(c)
 }

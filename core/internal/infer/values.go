@@ -119,7 +119,13 @@ func (t *Table) compute(output inline.Input, steps int) []int64 {
 	if node.Role == inline.Constant {
 		return constantIntegers(c.node.Attr("value").Constant())
 	}
-	if node.Kind != inline.Op || c.node.site == nil && c.graph().IsBuilt {
+	if node.Kind != inline.Op {
+		return nil
+	}
+	if c.node.site == nil && c.graph().IsBuilt {
+		if own := RulesOf(c.graph(), c.node.Op); own.Values != nil && t.sizing != nil {
+			return own.Values(t.site(c.id, own))
+		}
 		return nil
 	}
 	switch op := c.node.Op; op {

@@ -8,6 +8,9 @@ import (
 	"github.com/tfloupe/tfloupe/core/ops"
 )
 
+// Sharding is the op that jax2tf may put between a variable and its module. It changes no value.
+const Sharding = "XlaSharding"
+
 // IsCall reports whether an op does nothing but call the function in its attribute "f".
 func IsCall(op string) bool { return graph.TensorFlow.Role(op) == graph.Calls }
 

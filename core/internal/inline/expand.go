@@ -24,6 +24,8 @@ type Request struct {
 
 	// Keeps, if set, chooses calls that stay as nodes.
 	Keeps func(caller *graph.Body, node int, callee *graph.Function) bool
+	// Opens, if set, gives the function to inline for a node that is no plain call, or nil. It may be of another graph.
+	Opens func(caller *graph.Body, node *graph.Node) *graph.Function
 }
 
 type tensorKey struct{ node, output int }
@@ -31,6 +33,7 @@ type tensorKey struct{ node, output int }
 type expander struct {
 	*Graph
 	keeps  func(*graph.Body, int, *graph.Function) bool
+	opens  func(*graph.Body, *graph.Node) *graph.Function
 	fed    map[tensorKey]int32
 	used   map[*graph.Function]int // the size of each function that has been inlined
 	growth int
@@ -39,7 +42,7 @@ type expander struct {
 // Expand flattens what the request's roots need.
 func Expand(ctx context.Context, request Request) (*Graph, error) {
 	e := newExpander(request.Body)
-	e.keeps = request.Keeps
+	e.keeps, e.opens = request.Keeps, request.Opens
 	for _, feed := range request.Feeds {
 		e.Feeds = append(e.Feeds, e.feed(request.Body.Resolve(feed)))
 	}
@@ -143,6 +146,9 @@ func (e *expander) enter(frame *Frame, index int) *Frame {
 		return child
 	}
 	callee := Callee(frame.Body.Graph(), &frame.Body.Nodes[index])
+	if callee == nil && e.opens != nil {
+		callee = e.opens(frame.Body, &frame.Body.Nodes[index])
+	}
 	if callee == nil || e.keeps != nil && e.keeps(frame.Body, index, callee) {
 		return nil
 	}

@@ -33,6 +33,7 @@ func withoutNumber(name string) string {
 
 // plainName is a function's name without what TensorFlow puts around it: "__inference_call_12" gives "call".
 func plainName(function string) string {
+	function = function[strings.LastIndexByte(function, '@')+1:] // what stands before it is the place of a module
 	if inner, found := strings.CutPrefix(function, "__inference_"); found {
 		function = withoutNumber(inner)
 	}
@@ -55,7 +56,7 @@ func (g *Graph) Scopes() map[*Frame]string {
 		scope := name[:strings.LastIndexByte(name, '/')+1]
 		if !frame.Body.Graph().IsInFile(frame.Caller()) {
 			scope = ""
-		} else if !IsCall(withoutNumber(name[len(scope):])) {
+		} else if own := withoutNumber(name[len(scope):]); !IsCall(own) && own != "XlaCallModule" {
 			scope = name + "/"
 		}
 		return place{frame.Parent, scope}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 )
 
 // A Place is a node, by name.
@@ -72,7 +73,9 @@ func (t *Table) indexReaders() map[*Variable][]Place {
 		for _, use := range usesOf(v) {
 			node := &v.body.Nodes[use.Node]
 			variable := t.OfInput(v.body, node.Inputs[use.Input])
-			if role := v.body.Graph().Role(node.Op); variable != nil && role != graph.Passes && role != graph.Reads && role != graph.Calls {
+			role := v.body.Graph().Role(node.Op)
+			handsOn := role == graph.Passes || role == graph.Reads || role == graph.Calls || node.Op == inline.Sharding || xla.Main(v.body, node) != nil
+			if variable != nil && !handsOn {
 				readers[variable] = append(readers[variable], Place{v.body.FunctionName(), node.Name})
 			}
 		}
@@ -178,13 +181,14 @@ func (f *follower) pass(body *graph.Body, use graph.Use, held holding) {
 	case position == 0 && (op == "Switch" || op == "RefSwitch"):
 		f.hold(output(0), held)
 		f.hold(output(1), held)
-	case position == 0 && role == graph.Reads:
+	case position == 0 && (role == graph.Reads || op == inline.Sharding):
 		f.hold(output(0), holding{held.variable, true})
-	case !held.isRead:
+	case held.isRead && role == graph.Loop && !inline.IsInvariant(body.Graph().FunctionNamed(node.Attr("body").Func().Name), position):
+	case !held.isRead || op == xla.Op || body.Graph().Host.Body != nil: // a module has no handles, and takes the values
 		if role == graph.Loop {
 			f.hold(output(position), held)
 		}
-		for _, binding := range f.bindingsOf(body.Graph(), node) {
+		for _, binding := range f.bindingsOf(body, node) {
 			if offset := position - binding.Input; offset >= 0 && offset < binding.Count {
 				f.hold(value{&binding.Function.Body, -1, binding.Argument + offset}, held)
 			}
@@ -192,12 +196,10 @@ func (f *follower) pass(body *graph.Body, use graph.Use, held holding) {
 	}
 }
 
-func (f *follower) bindingsOf(g *graph.Graph, node *graph.Node) []inline.Binding {
+func (f *follower) bindingsOf(body *graph.Body, node *graph.Node) []inline.Binding {
 	bindings, known := f.bindings[node]
 	if !known {
-		for _, call := range g.Calls(node) {
-			bindings = append(bindings, inline.Bind(g, node, call))
-		}
+		bindings = xla.Bindings(body, node)
 		f.bindings[node] = bindings
 	}
 	return bindings

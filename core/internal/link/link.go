@@ -3,6 +3,7 @@ package link
 
 import (
 	"context"
+	"strings"
 	"sync"
 
 	"github.com/tfloupe/tfloupe/core/checkpoint"
@@ -45,6 +46,17 @@ type Variable struct {
 	SlotOf    *Variable // the variable that it is a slot of, if that is known
 
 	index int // in Table.Variables
+}
+
+// IsMadeUp reports whether TensorFlow gave a variable its name for lack of one.
+func IsMadeUp(name string) bool { return strings.TrimRight(name, "_0123456789") == "Variable" }
+
+// Title is the variable's name or, in place of one that is made up, its key.
+func (v *Variable) Title() string {
+	if IsMadeUp(v.Name) && v.Key != "" {
+		return checkpoint.ShortKey(v.Key)
+	}
+	return v.Name
 }
 
 // A Table lists the variables of one meta graph, or of a lone checkpoint.

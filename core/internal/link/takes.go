@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/objects"
 	"github.com/tfloupe/tfloupe/core/ops"
 )
@@ -62,7 +63,7 @@ func biasAfter(at graph.NodeAt) (graph.NodeAt, bool) {
 		}
 		at.Index = int(uses[0].Node)
 		switch op := at.Node().Op; {
-		case op == "BiasAdd" || op == "Add" || op == "AddV2":
+		case op == "BiasAdd" || op == "Add" || op == "AddV2" || op == "add":
 			return at, true
 		case g.Role(op) != graph.Passes && op != "Squeeze" && op != "Reshape" && op != "Cast" && op != "BatchToSpaceND":
 			return at, false
@@ -125,9 +126,9 @@ func (t *Table) capturedConstant(argument value) []Taken {
 }
 
 func (s *search) passedFor(argument value, depth int) []Taken {
-	g, found := argument.body.Graph(), s.capturedConstant(argument)
+	found := s.capturedConstant(argument)
 	for _, caller := range s.callers()[argument.body.Function] {
-		node, offset := caller.at.Node(), argument.output-caller.Argument
+		g, node, offset := caller.at.Body.Graph(), caller.at.Node(), argument.output-caller.Argument
 		changes := g.Role(node.Op) == graph.Loop && !inline.IsInvariant(g.FunctionNamed(node.Attr("body").Func().Name), offset)
 		if offset >= 0 && offset < caller.Count && !changes {
 			found = append(found, s.input(caller.at, caller.Input+offset, depth)...)
@@ -211,11 +212,10 @@ type caller struct {
 }
 
 func (t *Table) indexCallers() map[*graph.Function][]caller {
-	g, callers := t.MetaGraph.Graph, map[*graph.Function][]caller{}
-	for body := range g.Bodies() {
+	callers := map[*graph.Function][]caller{}
+	for _, body := range xla.AllBodies(t.MetaGraph.Graph) {
 		for i := range body.Nodes {
-			for _, call := range g.Calls(&body.Nodes[i]) {
-				binding := inline.Bind(g, &body.Nodes[i], call)
+			for _, binding := range xla.Bindings(body, &body.Nodes[i]) {
 				callers[binding.Function] = append(callers[binding.Function], caller{graph.NodeAt{Body: body, Index: i}, binding})
 			}
 		}

@@ -73,9 +73,11 @@ func xlaModule(p *view.Page) g.Node {
 		return nil
 	}
 	return view.Section("What it holds", nil,
-		h.P(g.Text("A StableHLO program of "+plain.Bytes(module.Size)+", as JAX exports. XLA compiles it when the model runs. "+
-			"Its operations are not TensorFlow nodes, so they are not drawn.")),
+		h.P(g.Text("A StableHLO program of "+plain.Bytes(module.Size)+", as JAX exports. XLA compiles it when the model runs.")),
+		g.If(module.Obstacle != "", h.P(view.Text("Its ops are not drawn, since the module "+module.Obstacle+"."))),
 		view.Facts(
+			g.If(module.Main != "", view.Fact("Program", p.Link(query.FunctionRef(module.Main), "main"), view.Muted(plain.Count(module.Ops, "op")+" in all"))),
+			g.If(module.Producer != "", view.Fact("Written by", view.Text(module.Producer))),
 			view.Fact("Call version", g.Text(strconv.FormatInt(module.Version, 10))),
 			g.If(len(module.Platforms) > 0, view.Fact("Platforms", view.Text(strings.Join(module.Platforms, ", ")))),
 			view.Fact("Results", view.Mono(strings.Join(module.Results, ", ")))))

@@ -276,12 +276,6 @@ func TestAskingForTheSelectionAgainBringsItBack(t *testing.T) {
 	}
 }
 
-func TestXlaCallModuleSaysWhatItHolds(t *testing.T) {
-	p := open(t, "xla_call_module/model")
-	p.stage().OnClick(p.box("StableHLO program"), picture.None, false)
-	p.Expect("panel", "A StableHLO program of", "Call version")
-}
-
 func TestAStaleAddressSaysWhatIsWrong(t *testing.T) {
 	p := open(t, "keras_mlp/model")
 	for fragment, want := range map[string]string{

@@ -61,6 +61,8 @@ func (t *tab) markableName() string {
 		return ref.Name
 	case at == picture.None || t.source.Stored || t.source.Bodies != "" || t.refOf(&t.Picture.Boxes[at]) != ref:
 		return ""
+	case view.Ask(t.Page, query.NodeDetails, ref).Value.IsInModule:
+		return ""
 	}
 	return t.Picture.Boxes[at].Name
 }

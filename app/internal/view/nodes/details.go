@@ -68,7 +68,7 @@ func nodeSections(p *view.Page) g.Node {
 	return g.Group{
 		ports(p, "Inputs", node.Inputs), ports(p, "Outputs", node.Outputs), attributes(p, node),
 		g.If(p.Model.Format.IsTensorFlow() || ref.In != "",
-			h.Section(view.Facts(view.Fact("Function", function), g.If(p.Model.Format.IsTensorFlow(), view.Fact("Device", device))))),
+			h.Section(view.Facts(view.Fact("Function", function), g.If(p.Model.Format.IsTensorFlow() && !node.IsInModule, view.Fact("Device", device))))),
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 var coldPackages = []string{
 	"./app", "./app/internal/browser", "./app/internal/dom", "./app/internal/query", "./app/internal/view/...", "./wasm/...",
 	"./core/call/...", "./core/check/...", "./core/diff/...", "./core/internal/behaviour", "./core/freeze/...", "./core/internal/format/...", "./core/internal/formats/...", "./core/internal/graphbuild/...", "./core/internal/find", "./core/internal/hdf5", "./core/internal/kerasconfig", "./core/internal/kerasgraph", "./core/internal/sniff",
-	"./core/internal/convertible", "./core/internal/fold", "./core/internal/tfrules/...",
+	"./core/internal/convertible", "./core/internal/fold", "./core/internal/tfrules/...", "./core/internal/vhlo", "./core/internal/xla",
 	"archive/...", "time",
 }
 

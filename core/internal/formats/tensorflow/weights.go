@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/tfloupe/tfloupe/core/checkpoint"
-	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/link"
 	"github.com/tfloupe/tfloupe/core/objects"
-	"github.com/tfloupe/tfloupe/core/progress"
-	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
@@ -41,7 +37,7 @@ func (m *Model) listWeights(ctx context.Context) (listing weights.Listing, err e
 	}
 	hasWeights := slices.ContainsFunc(listing.Keyed, func(w weights.Weight) bool { return w.Role == weights.Weights })
 	for index, metaGraph := range m.contents.MetaGraphs {
-		if listing.Constants, err = appendConstants(ctx, listing.Constants, index, metaGraph.Graph, hasWeights); err != nil {
+		if listing.Constants, err = appendConstants(ctx, listing.Constants, index, metaGraph, hasWeights); err != nil {
 			return listing, err
 		}
 	}
@@ -89,7 +85,7 @@ func (l *lister) chooseNames() {
 	}
 	for i := range l.keyed {
 		key := &l.keyed[i]
-		isMadeUp := strings.TrimRight(key.Variable, "_0123456789") == "Variable" || key.Role == weights.ObjectGraph
+		isMadeUp := link.IsMadeUp(key.Variable) || key.Role == weights.ObjectGraph
 		isAKey := uses[key.Variable] == 1 && cmp.Or(l.key(key.Variable), l.key(key.Variable+checkpoint.ValueSuffix)) != nil
 		if key.Role != weights.SecondCopy && uses[key.Variable] == 1 && !isMadeUp && !isAKey {
 			key.Name = key.Variable
@@ -100,43 +96,4 @@ func (l *lister) chooseNames() {
 			key.Name = l.key(key.Original).Name
 		}
 	}
-}
-
-// A constant has all that one weight of the graph points to, in one allocation.
-type constant struct {
-	entry   weights.Entry
-	node    weights.Node
-	storage weights.Storage
-}
-
-// appendConstants counts a graph's float constants as its weights if it has no others.
-func appendConstants(ctx context.Context, list []weights.Weight, metaGraph int, g *graph.Graph, hasWeights bool) ([]weights.Weight, error) {
-	isFrozen, meter := !hasWeights && !hasVariables(g), progress.Start(ctx, "Listing the constants", 0)
-	for body, node := range g.ConstantNodes() {
-		value := node.Attr("value").Constant()
-		c := &constant{
-			weights.Entry{Key: body.Qualified(node.Name), DType: value.DType, Shape: value.Shape, Size: value.StoredSize()},
-			weights.Node{MetaGraph: metaGraph, Function: body.FunctionName(), Name: node.Name},
-			weights.Storage{IsEncoded: true, Open: func(*weights.Entry) (tensor.Tensor, error) { return value.Tensor() }},
-		}
-		weight := weights.Weight{Entry: &c.entry, Name: c.entry.Key, Role: weights.Graph, Object: -1, Node: &c.node, Storage: &c.storage, IsConstant: true}
-		if isFrozen && !weight.IsOperand() {
-			weight.Role = weights.Weights
-		}
-		if list = append(list, weight); meter.Tick() != nil {
-			return nil, ctx.Err()
-		}
-	}
-	return list, nil
-}
-
-func hasVariables(g *graph.Graph) bool {
-	for body := range g.Bodies() {
-		for i := range body.Nodes {
-			if g.Role(body.Nodes[i].Op) == graph.Variable {
-				return true
-			}
-		}
-	}
-	return false
 }

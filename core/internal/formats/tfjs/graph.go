@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/tfrules"
@@ -17,7 +19,6 @@ import (
 	"github.com/tfloupe/tfloupe/core/shapes"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 const signatureKey = "serving_default"
@@ -58,8 +59,8 @@ func (m *model) readGraph(ctx context.Context, topology value) error {
 // valuesOf puts the few numbers of a size or an axis back into a Const node, since shapes depend on them.
 // Any other tensor is marked as stored elsewhere.
 func (m *model) valuesOf(node string, stored value) (encoded []byte) {
-	const maxValues, floatField, intField, stringField, int64Field, boolField, elsewhereField = 64, 5, 7, 8, 10, 11, 1000
-	elsewhere := appendInt(nil, elsewhereField, 1)
+	const maxValues, floatField, intField, stringField, int64Field, boolField = 64, 5, 7, 8, 10, 11
+	elsewhere := appendInt(nil, tensor.ElsewhereField, 1)
 	w, dtype := m.byName[node], tensor.DType(dtypeNumber(stored.Get("dtype")))
 	if w == nil && stored.Get("tensorContent", "floatVal", "intVal", "int64Val", "stringVal", "boolVal", "halfVal").IsSet() {
 		return nil

@@ -24,7 +24,7 @@ const needsFlex, notConvertible = "needs-flex", "not-convertible"
 var Codes = []format.Code{
 	{
 		Code: notConvertible, Severity: "error", Title: "An op does not convert to TFLite",
-		Why: "It has no builtin, and the Flex library does not take it either, so the converter stops.",
+		Why: "Neither a builtin nor the Flex library can stand in for it, so the converter stops.",
 	},
 	{
 		Code: needsFlex, Severity: "warning", Title: "An op converts only with Flex",
@@ -96,7 +96,9 @@ func (p *prediction) outcome(skipped []string) format.Outcome {
 	for _, op := range slices.Sorted(maps.Keys(p.left)) {
 		left := p.left[op]
 		finding := format.Finding{Code: needsFlex, Subject: op, Nodes: left.nodes, Problem: left.reason, Advice: cmp.Or(left.fix, fixes[op])}
-		if has(known().Flex, op) {
+		if left.cause == plainIntegers {
+			finding.Code = notConvertible
+		} else if has(known().Flex, op) {
 			finding.Advice = cmp.Or(finding.Advice, "Compute it outside the model, or with other ops.") + " Or add tf.lite.OpsSet.SELECT_TF_OPS to the converter's target_spec.supported_ops."
 		} else {
 			finding.Code, finding.Problem = notConvertible, finding.Problem+" Flex does not take it."
@@ -123,7 +125,14 @@ func (p *prediction) outcome(skipped []string) format.Outcome {
 	return outcome
 }
 
+// plainIntegers stops the converter even with Flex.
+var plainIntegers = cause{
+	"It multiplies plain int8 values, as after Keras's quantize, and the converter makes an invalid builtin of it.",
+	"Export the float model, and quantize it with the converter's optimizations.",
+}
+
 const (
+	fixedBatch    = "Export with a fixed batch size, as in input_signature=[tf.TensorSpec([1, …])]; Keras 3 forgets the model's own without that."
 	decodeOutside = "Decode in the app, and give the model pixels or samples."
 	parseOutside  = "Export a signature that takes the features as tensors, not serialized examples."
 	textOutside   = "Turn text into ids in the app, and give the model those."

@@ -1,7 +1,11 @@
 package convertible_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +31,29 @@ func TestVerdictPromisesNothing(t *testing.T) {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q: %s", name, want, text)
 			}
+		}
+	}
+}
+
+func TestKnowsTheLimitsOfBuiltins(t *testing.T) {
+	packed := ft.Must(gzip.NewReader(bytes.NewReader(ft.Read("lite/trouble/limits.json.gz"))))
+	cases := ft.Decode[[]struct {
+		Name  string
+		Graph []byte
+		Left  []string
+	}](ft.Must(io.ReadAll(packed)))
+	if len(cases) < 300 {
+		t.Fatalf("%d cases", len(cases))
+	}
+	for _, c := range cases {
+		var left []string
+		for _, found := range ft.Faults(t, ft.OpenBytes(t, "frozen.pb", c.Graph), "tflite") {
+			if code, op, _ := strings.Cut(found, " "); code != "training-mode" {
+				left = append(left, op)
+			}
+		}
+		if slices.Sort(left); !slices.Equal(left, c.Left) {
+			t.Errorf("%s: got %q, but the converter left %q", c.Name, left, c.Left)
 		}
 	}
 }

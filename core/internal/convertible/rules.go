@@ -26,6 +26,7 @@ func (p *prediction) judge(b *body, id int32) {
 		dtype = stored.Attr("Tparams").DType()
 	}
 	leftOver, wasTried := known().leftOver[dtype.String()][op]
+	limit := b.pastLimit(id)
 	switch {
 	case p.isUnknown(op) || p.graph.FunctionNamed(op) != nil:
 	case op == "XlaCallModule":
@@ -35,9 +36,11 @@ func (p *prediction) judge(b *body, id int32) {
 		p.judgeList(b, id)
 	case isTableOp(op):
 		p.judgeTable(b, id)
-	case (op == "StridedSlice" || op == "Slice") && len(b.shapeOfInput(id, 0)) > 5:
-		p.leave(op, node.Frame.Body, stored, cause{"Its builtin takes at most 5 axes.", "Reshape the tensor to fewer axes first."})
-	case b.isInGELU(id) || op == "AssignSubVariableOp":
+	case limit.reason != "":
+		p.leave(op, node.Frame.Body, stored, limit)
+	case op == "BatchMatMulV3" && stored.Attr("Ta").DType() == tensor.Int8:
+		p.leave(op, node.Frame.Body, stored, plainIntegers)
+	case b.isRewritten(id) || op == "AssignSubVariableOp":
 	case wasTried:
 		why := cause{reason: "It has no builtin for " + dtype.String() + "."}
 		if _, lacksFloats := known().leftOver["float32"][op]; !lacksFloats && known().vanishes(op) {
@@ -70,8 +73,10 @@ func (p *prediction) judgeList(b *body, id int32) {
 	if !isFixed {
 		p.listCause = cause{
 			"A loop, such as that of an RNN, gathers its results in a list whose items have no fixed shape.",
-			"Export with a fixed batch size, as in input_signature=[tf.TensorSpec([1, …])]; Keras 3 forgets the model's own without that.",
+			fixedBatch,
 		}
+	} else if b.Nodes[id].Stored().Attr("resize_if_index_out_of_bounds").Bool() {
+		p.listCause = cause{"A loop gathers its results in a list that grows.", "Give the tf.TensorArray its full size, without dynamic_size."}
 	}
 }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/weights"
@@ -29,5 +30,13 @@ func (r *Report) Brief() *Report {
 
 // isOnlySecondCopy reports whether some equal tensors are one weight and the copy that Keras 3 makes of it.
 func isOnlySecondCopy(entries []weights.Weight, group []int) bool {
-	return len(group) == 2 && (entries[group[0]].Role == weights.SecondCopy) != (entries[group[1]].Role == weights.SecondCopy)
+	if len(group) != 2 {
+		return false
+	}
+	a, b := &entries[group[0]], &entries[group[1]]
+	// The state of a random layer is copied too, but keeps its role.
+	isServedState := func(w *weights.Weight) bool {
+		return w.Role == weights.State && strings.HasPrefix(w.Key, "_all_variables/")
+	}
+	return (a.Role == weights.SecondCopy) != (b.Role == weights.SecondCopy) || isServedState(a) != isServedState(b)
 }

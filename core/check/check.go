@@ -62,10 +62,10 @@ type Checker struct {
 	surveyed
 	fits []Fit
 
-	weights      *weights.List
-	ownSweep     func() *sweep.Sweep // over all of them
-	formatChecks []format.Check
-	outcomes     sync.Map // Target → *once.Value[format.Outcome]
+	weights  *weights.List
+	ownSweep func() *sweep.Sweep // over all of them
+	ofFormat format.Outcome
+	outcomes sync.Map // Target → *once.Value[format.Outcome]
 
 	restored, kerasLayers int // how many keys and layers were looked at
 }

@@ -83,7 +83,7 @@ func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 	if c.kerasLayers > 0 {
 		add("Python code in Keras layers", plain.Count(c.kerasLayers, "Keras object"), Passed, LambdaLayer)
 	}
-	checks = append(checks, checksOf(c.formatChecks, r.Findings)...)
+	checks = append(checks, checksOf(c.ofFormat.Checks, r.Findings)...)
 	if count := w.constants; count > 0 {
 		state := Pending
 		if w.finished {

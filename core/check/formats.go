@@ -68,7 +68,7 @@ func (c *Checker) checkFormat(ctx context.Context) error {
 		return nil
 	}
 	outcome, err := own(ctx)
-	c.findings, c.formatChecks = append(c.findings, c.findingsOf(outcome)...), outcome.Checks
+	c.findings, c.ofFormat = append(c.findings, c.findingsOf(outcome)...), outcome
 	return err
 }
 

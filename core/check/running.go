@@ -8,6 +8,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/tfrules/runs"
 	"github.com/tfloupe/tfloupe/core/savedmodel"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 // checkRunning asks whether the signatures of a meta graph will run.
@@ -77,5 +78,22 @@ func (s *survey) reportUnfrozen() {
 	if s.model.Format == core.GraphDef && variables.count > 0 {
 		s.add(newFinding(NotFrozen, "", "The graph has variables, but a GraphDef holds no values for them.",
 			"Use it with its checkpoint, or freeze the SavedModel or .meta file that it came from. Run: tfloupe freeze PATH --out frozen.pb").at(&variables))
+	} else if s.model.Format == core.GraphDef {
+		s.reportHandleInputs()
+	}
+}
+
+// reportHandleInputs finds what TensorFlow's own freezer leaves of a lookup table.
+func (s *survey) reportHandleInputs() {
+	var handles tally
+	g := s.model.Main().Graph
+	for i := range g.Nodes {
+		if node := &g.Nodes[i]; node.Op == "Placeholder" && node.Attr("dtype").DType() == tensor.Resource && len(g.Uses(i)) > 0 {
+			handles.add(Site{Node: node.Name})
+		}
+	}
+	if handles.count > 0 {
+		s.add(newFinding(NotFrozen, "", "A placeholder stands for a lookup table or a variable that is not in the file, so what reads it cannot run.",
+			"Use the SavedModel that it came from, or do the lookup outside the graph.").at(&handles))
 	}
 }

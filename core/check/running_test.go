@@ -95,3 +95,10 @@ func TestANeededCallMustFitItsFunction(t *testing.T) {
 	expect(t, run(t, savedModel(t, "", called("y")), ""), "bad-edge y")
 	expect(t, run(t, savedModel(t, "", result, called("spare")), ""))
 }
+
+func TestATableThatBecameAnInputIsNotFrozen(t *testing.T) {
+	for dtype, want := range map[string][]string{"DT_RESOURCE": {"not-frozen "}, "DT_FLOAT": nil} {
+		model := bareGraph(t, node("table", "Placeholder", attr("dtype", "type: "+dtype)), node("y", "Identity", "table", attr("T", "type: "+dtype)))
+		expect(t, run(t, model, ""), want...)
+	}
+}

@@ -20,6 +20,9 @@ const judgedBy = "Judged from ops and attributes, not from kernels, plug-ins or 
 func (c *Checker) verdict(r *Report, w *swept) Verdict {
 	errors, warnings := r.Count(Error), r.Count(Warning)
 	v := Verdict{Releases: c.describeReleases(r.Oldest, errors > len(r.obstacles()))}
+	if errors == 0 {
+		v.Releases += c.ofFormat.Detail
+	}
 	var counts []string
 	if errors > 0 {
 		counts = append(counts, plain.Count(errors, "error"))

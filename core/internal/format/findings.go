@@ -37,6 +37,7 @@ type Outcome struct {
 
 	// For a Target: the verdict, without a full stop, and whole sentences on what it rests on.
 	// An error that is not the target's own overrules it.
+	// For a format's own Check, only Detail counts: sentences on the releases that load the file.
 	Headline, Detail string
 }
 

@@ -153,6 +153,19 @@ func (s *step) quantize() {
 	s.hasOtherWeights = true
 }
 
+// adapt adds the two factors that LoRA trains in place of the kernel.
+func (s *step) adapt() {
+	rank := s.size("lora_rank")
+	if rank <= 0 || len(s.weights) == 0 {
+		return
+	}
+	main := s.weights[0]
+	s.weights[0].Trainable = false
+	s.weights = append(s.weights,
+		Weight{Name: "lora_" + main.Name + "_a", Shape: sane(withSize(main.Shape, -1, rank)), Trainable: true, IsAdapter: true},
+		Weight{Name: "lora_" + main.Name + "_b", Shape: sane(tensor.Shape{rank, sizeAt(main.Shape, -1)}), Trainable: true, IsAdapter: true})
+}
+
 // merged is the inputs that are passed as the first argument, without any mask.
 func (s *step) merged() (inputs []Tensor) {
 	for i, argument := range s.call.Inputs {

@@ -125,6 +125,7 @@ type Weight struct {
 	Name      string
 	Shape     tensor.Shape // with -1 where the input's size is not known; nil if nothing is
 	Trainable bool         // unless its layer is frozen
+	IsAdapter bool         // of LoRA, which a file by path has merged into the kernel
 }
 
 // IsTrainable reports whether training the outermost model changes the layer. In Keras 2 a frozen model freezes

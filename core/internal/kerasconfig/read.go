@@ -104,10 +104,22 @@ func kindOf(entry Value, parent *Layer) Kind {
 		return Input
 	case isOperator(entry):
 		return Operator
-	case familyOf(class).rule != nil:
+	case familyOf(class).rule != nil && !IsNamesake(entry):
 		return Stock
 	}
 	return Custom
+}
+
+// telltales has, for the names that people often give their own layers, an argument that the stock class always stores.
+var telltales = map[string][]string{
+	"Attention": {"use_scale"}, "AdditiveAttention": {"use_scale"}, "MultiHeadAttention": {"key_dim"}, "Dense": {"units", "output_dim"},
+	"LayerNormalization": {"axis"}, "RMSNormalization": {"axis"}, "Normalization": {"axis"}, "Embedding": {"input_dim"},
+}
+
+// IsNamesake reports whether an entry that states no module is a custom layer with the name of a stock one.
+func IsNamesake(entry Value) bool {
+	arguments := telltales[entry.Class()]
+	return arguments != nil && !entry.Get("module").Exists() && !slices.ContainsFunc(arguments, func(name string) bool { return entry.Get("config").Get(name).Exists() })
 }
 
 func isOperator(entry Value) bool {

@@ -153,6 +153,7 @@ func (s *step) apply() {
 		s.rank = f.rank
 		f.rule(s)
 		s.quantize()
+		s.adapt()
 	default:
 		opaque(s)
 	}

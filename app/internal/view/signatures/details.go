@@ -67,7 +67,7 @@ func portSections(p *view.Page) g.Node {
 	}
 	contents := contentsOf(facts)
 	return g.Group{
-		view.Section("Which name to use", nil, names(p, facts.Rows)),
+		g.If(p.Model.Format.IsTensorFlow(), view.Section("Which name to use", nil, names(p, facts.Rows))),
 		g.If(contents != nil, view.Section("What goes in it", nil, contents)),
 		g.Iff(facts.Input.IsExample(), func() g.Node { return view.Section("Parsed by", nil, route(p, facts.Input.ParsedBy)) }),
 	}

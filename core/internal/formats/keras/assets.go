@@ -21,6 +21,11 @@ const maxAssets = 10_000
 
 // findVocabularies lists every asset, and joins those of lookup layers with their nodes.
 func (m *model) findVocabularies() {
+	for l := range m.layers() {
+		if m.ID == legacyID && m.major() == 3 && needsVocabulary(l) { // Keras 2 stores it among the weights
+			m.vocabularies = append(m.vocabularies, vocabulary{layer: l, isMissing: true})
+		}
+	}
 	if m.ID != archiveID || m.isCut() {
 		return
 	}

@@ -32,6 +32,7 @@ type binder struct {
 	variables  map[*kerasconfig.Layer][]variable
 	paths      map[*kerasconfig.Layer]string // in a file by path
 	first      map[string]*kerasconfig.Layer // of the entries that are one Python object
+	isUnlinked map[*kerasconfig.Layer]bool   // has the weights of an earlier entry, though no id says so
 	mismatches []mismatch
 	unverified int // layers whose weights the rules do not know
 }
@@ -39,7 +40,7 @@ type binder struct {
 func newBinder(model *kerasconfig.Layer, tensors *store, major int) *binder {
 	return &binder{
 		model: model, tensors: tensors, isKeras1: major == 1, variables: map[*kerasconfig.Layer][]variable{},
-		paths: map[*kerasconfig.Layer]string{}, first: map[string]*kerasconfig.Layer{},
+		paths: map[*kerasconfig.Layer]string{}, first: map[string]*kerasconfig.Layer{}, isUnlinked: map[*kerasconfig.Layer]bool{},
 	}
 }
 
@@ -147,6 +148,7 @@ func (b *binder) bindLayer(l *kerasconfig.Layer, stored *branch) {
 	key := l.Class + " " + l.Name
 	if b.first[key] = cmp.Or(b.first[key], l); stored == nil && b.first[key] != l {
 		b.share(l, b.first[key])
+		b.isUnlinked[l] = len(b.variables[l]) > 0
 		return
 	}
 	counts, isTaken := map[string]int{}, map[*weights.Weight]bool{}
@@ -156,6 +158,10 @@ func (b *binder) bindLayer(l *kerasconfig.Layer, stored *branch) {
 		}
 	}
 	for _, wanted := range l.Weights {
+		if wanted.IsAdapter {
+			b.variables[l] = append(b.variables[l], variableOf(l, wanted, nil))
+			continue
+		}
 		var found *weights.Weight
 		number := strconv.Itoa(counts[wanted.Owner])
 		if owner := stored.at(wanted.Owner); owner != nil {
@@ -167,6 +173,9 @@ func (b *binder) bindLayer(l *kerasconfig.Layer, stored *branch) {
 		}
 	}
 	stored.each("", func(owner, name string, w *weights.Weight) {
+		if name == "idf_weights" && l.Kind == kerasconfig.Stock { // part of the vocabulary, which Keras does not count
+			w.Role = weights.Tables
+		}
 		if isTaken[w] || w.Role != weights.Weights {
 			return
 		}

@@ -38,6 +38,9 @@ func (m *model) writePython(path string, _ *savedmodel.Signature) (string, error
 	if m.store.isByPath() && (m.store.hasOldPaths || m.store.hasBackslashes) {
 		line("# Only the release of Keras that wrote this file, on the same operating system, finds its weights.")
 	}
+	if isKeras3 && m.ID != configID && slices.ContainsFunc(m.try(keras3).list, func(f format.Finding) bool { return f.Code == classMissing }) {
+		line("# Keras 3.15 does not find some of this file's classes. tfloupe check --target keras3 names them, and the way out.")
+	}
 	var options string
 	if names := m.customNames(); len(names) > 0 {
 		line("custom_objects = {  # from the model's author")
@@ -76,26 +79,47 @@ func (m *model) pythonInputs() (statement string, usesTensorFlow bool) {
 			inputs = append(inputs, g.Declared.At(port.Source))
 		}
 	}
-	var lines []string
+	var values, remarks []string
 	for i, input := range inputs {
-		value, remark := zeros(input), "shape "+strings.ReplaceAll(input.Shape.String(), "-1", "any")
+		remark := "shape " + strings.ReplaceAll(input.Shape.String(), "-1", "any")
 		if input.Shape == nil {
 			remark = "the file does not say what shape this has"
 		}
-		if ports[i].Key != "" {
-			value = python.Quote(ports[i].Key) + ": " + value
-		} else if ports[i].Call != nil {
+		if ports[i].Key == "" && ports[i].Call != nil {
 			remark = python.Quote(ports[i].Call.Layer.Name) + ", " + remark
 		}
+		values, remarks = append(values, zeros(input)), append(remarks, remark)
 		usesTensorFlow = usesTensorFlow || input.DType == tensor.String
-		if lines = append(lines, "    "+value+",  # "+remark+"\n"); len(inputs) == 1 && ports[0].Key == "" {
-			return "inputs = " + value + "  # " + remark, usesTensorFlow
+	}
+	if len(inputs) == 1 && ports[0].Key == "" {
+		return "inputs = " + values[0] + "  # " + remarks[0], usesTensorFlow
+	}
+	// The ports are the leaves of the config's lists and dicts, in its order.
+	var text strings.Builder
+	var spell func(v kerasconfig.Value, indent, end string)
+	spell = func(v kerasconfig.Value, indent, end string) {
+		switch inner := indent + "    "; {
+		case v.At(0).IsText() && len(values) > 0:
+			text.WriteString(values[0] + end + "  # " + remarks[0])
+			values, remarks = values[1:], remarks[1:]
+		case v.IsList():
+			text.WriteString("[")
+			for item := range v.Items() {
+				text.WriteString(inner)
+				spell(item, inner, ",")
+			}
+			text.WriteString(indent + "]" + end)
+		default:
+			text.WriteString("{")
+			for key, member := range v.Members() {
+				text.WriteString(inner + python.Quote(key) + ": ")
+				spell(member, inner, ",")
+			}
+			text.WriteString(indent + "}" + end)
 		}
 	}
-	if ports[0].Key != "" {
-		return "inputs = {\n" + strings.Join(lines, "") + "}", usesTensorFlow
-	}
-	return "inputs = [\n" + strings.Join(lines, "") + "]", usesTensorFlow
+	spell(m.root.Config.Get("input_layers"), "\n", "")
+	return "inputs = " + text.String(), usesTensorFlow
 }
 
 func zeros(input kerasconfig.Tensor) string {

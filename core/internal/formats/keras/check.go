@@ -42,7 +42,10 @@ func (m *model) check(ctx context.Context) (format.Outcome, error) {
 		checks = append(checks, format.Check{Name: "Links to other files", Extent: plain.Count(m.store.objects, "HDF5 object"), Codes: []string{externalData}})
 	}
 	for _, v := range m.vocabularies {
-		if v.isMissing {
+		if m.ID == legacyID {
+			f.add(assetMissing, v.layer.Path, v.layer, "Keras 3 leaves an adapted vocabulary out of an .h5 file, so the model loads but cannot be called.",
+				"Save it as .keras from the program that adapted the layer, or call the layer's set_vocabulary after loading.")
+		} else if v.isMissing {
 			found := f.add(assetMissing, path.Base(v.name), v.layer, "A layer's vocabulary is not in the assets folder, so the model cannot be called.",
 				"Copy or download the model again, with its assets.")
 			found.Evidence = append(found.Evidence, assetsFolder+"/"+v.name)
@@ -51,7 +54,40 @@ func (m *model) check(ctx context.Context) (format.Outcome, error) {
 	if len(m.vocabularies) > 0 {
 		checks = append(checks, format.Check{Name: "Vocabularies", Extent: plain.Count(len(m.vocabularies), "lookup layer"), Codes: []string{assetMissing}})
 	}
-	return format.Outcome{Findings: f.list, Checks: checks}, ctx.Err()
+	var releases string
+	if m.root != nil && m.store != nil {
+		newest := m.try(keras3)
+		if releases = describeRefusals(newest, m.try(keras2)); m.major() == 3 {
+			checks = append(checks, f.checkOwnRelease(newest))
+		}
+	}
+	return format.Outcome{Findings: f.list, Checks: checks, Detail: releases}, ctx.Err()
+}
+
+func describeRefusals(trials ...*trial) (sentences string) {
+	for _, t := range trials {
+		if !t.buildsModel() {
+			sentences += "It will not load in " + t.title() + ". "
+		} else if len(t.list) > 0 {
+			sentences += "It needs compile=False in " + t.title() + ". "
+		}
+	}
+	if sentences != "" {
+		sentences += "Choose a target for the causes."
+	}
+	return sentences
+}
+
+// checkOwnRelease leaves out the refusals that have a finding of their own: a wrong name, and what safe mode stops.
+func (f *findings) checkOwnRelease(t *trial) format.Check {
+	for _, cause := range t.list {
+		if cause.Code != compileRejected && cause.Advice != withoutSafeMode && (cause.Code != formatRejected || cause.Problem == hasBfloat16) {
+			found := f.add(notLoadable, "", nil, "Keras 3 wrote this file, but "+t.title()+" stops at "+cause.Subject+": "+cause.Problem, cause.Advice)
+			found.Nodes = cause.Nodes
+			break
+		}
+	}
+	return format.Check{Name: "What Keras 3 saves but cannot load", Extent: f.extent(), Codes: []string{notLoadable}}
 }
 
 func (m *model) extent() string {
@@ -111,15 +147,23 @@ func (f *findings) addCustom(name, kind, module string, o object) {
 	if module != "" && module != "builtins" {
 		problem = fmt.Sprintf("This %s is from the module %s, which is not part of Keras.", kind, module)
 	}
-	advice := fmt.Sprintf("Get its code from the model's author, and pass it to load_model in custom_objects={%s: …}.", python.Quote(name))
+	if kerasconfig.IsNamesake(o.entry) {
+		problem = "This class has the name of one in Keras, but other arguments, so it is its author's own."
+	}
+	advice := fmt.Sprintf("Get its code from the model's author, and pass it to load_model in custom_objects={%s: …}.", python.Quote(o.lookupName(name)))
 	switch library, _, _ := strings.Cut(module, "."); {
 	case o.layer == nil:
 		problem, advice = problem+" Only the training config uses it.", "To run the model without it, load with compile=False."
 	case library == "keras_hub" || library == "keras_cv" || library == "keras_nlp":
 		advice = "Install " + library + " and import it before you load the model."
+	case module == "" && applicationOf[name] != "":
+		advice += " If the model came from keras.applications, the class is in keras.src.applications." + applicationOf[name] + "."
 	}
 	f.add(customObject, name, o.layer, problem, advice)
 }
+
+// applicationOf has the layers that Keras defines for its own models, but does not find by name.
+var applicationOf = map[string]string{"LayerScale": "convnext", "StochasticDepth": "convnext", "CustomScaleLayer": "inception_resnet_v2"}
 
 func (f *findings) checkWeights() format.Check {
 	for _, found := range f.mismatches {

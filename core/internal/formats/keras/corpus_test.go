@@ -33,8 +33,10 @@ func TestEveryStockLayer(t *testing.T) {
 				}
 				formattest.ExpectWithin(t, "", rows[row["path"]], row)
 			}
-			if found := formattest.Faults(t, model, ""); len(found) > 0 {
-				t.Errorf("found %q", found)
+			if name == "keras3.h5.gz" { // which has operators
+				expectFaults(t, model, "", "not-loadable ")
+			} else {
+				expectFaults(t, model, "")
 			}
 		})
 	}

@@ -19,6 +19,7 @@ const (
 	nameRejected     = "name-rejected-by-target"
 	graphRejected    = "graph-rejected-by-target"
 	compileRejected  = "compile-rejected-by-target"
+	notLoadable      = "not-loadable"
 	unsafeLayer      = "unsafe-layer"
 	externalData     = "external-data"
 	customObject     = "custom-object"
@@ -39,6 +40,8 @@ var codes = []format.Code{
 		Why: "Keras 2 and Keras 3 write the calls of layers differently, and count the calls of a nested model differently."},
 	{Code: compileRejected, Severity: "error", Title: "The target refuses the training config",
 		Why: "By default, load_model compiles the model again with its stored optimizer, loss and metrics. They are not needed to run it."},
+	{Code: notLoadable, Severity: "warning", Title: "Keras will not load it",
+		Why: "The file is whole, but Keras 3 saves some models that its load_model refuses. The target keras3 lists every cause."},
 	{Code: unsafeLayer, Severity: "warning", Title: "A layer loads more code",
 		Why: "Building the layer loads a SavedModel or a Python pickle, and either can do anything that the process can. Safe mode refuses it."},
 	{Code: externalData, Severity: "warning", Title: "The file points to data elsewhere",

@@ -74,7 +74,7 @@ func TestLayersThatLoadMoreCode(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 	wrapped := `"class_name": "TimeDistributed", "config": {"layer": {"module": "keras.layers", "class_name": "TorchModuleWrapper", "config": {"module": "gASV"}}, `
-	expectFaults(t, formattest.OpenBytes(t, "m.keras", mlpWith(dropout, wrapped)), "", "unsafe-layer drop")
+	expectFaults(t, formattest.OpenBytes(t, "m.keras", mlpWith(dropout, wrapped)), "", "not-loadable ", "unsafe-layer drop") // it keeps Dropout's arguments
 	foreign := `"activation": {"module": "os", "class_name": "function", "config": "system"}`
 	expectFaults(t, formattest.OpenBytes(t, "m.keras", mlpWith(`"activation": "relu"`, foreign)), "", "custom-object system")
 }

@@ -32,6 +32,7 @@ func (b *binder) bindGroups() {
 	for _, g := range b.tensors.groups {
 		named[g.name] = g.weights
 	}
+	b.nameByPosition()
 	wanting := slices.DeleteFunc(slices.Clone(layers), func(l *kerasconfig.Layer) bool { return !callsForWeights(l) })
 	hasAllNames := !slices.ContainsFunc(wanting, func(l *kerasconfig.Layer) bool { return named[l.Name] == nil })
 	if stored := withWeights(b.tensors.layerGroups()); len(stored) == len(wanting) && (b.ignoresNames || !hasAllNames) {
@@ -47,6 +48,18 @@ func (b *binder) bindGroups() {
 			b.bindInOrder(l, named[l.Name])
 		} else {
 			b.bindNested(l, named[l.Name])
+		}
+	}
+}
+
+// nameByPosition names the custom layers whose get_config leaves the name out, since each layer has a group.
+func (b *binder) nameByPosition() {
+	layers := slices.DeleteFunc(slices.Clone(b.model.Graph.Layers), func(l *kerasconfig.Layer) bool { return l.IsImplied })
+	if groups := b.tensors.layerGroups(); len(groups) == len(layers) && !b.ignoresNames {
+		for i, l := range layers {
+			if l.Graph == nil && !l.Entry.Get("name").Exists() && !l.Config.Get("name").Exists() {
+				l.Name, l.Path = groups[i].name, groups[i].name
+			}
 		}
 	}
 }

@@ -43,8 +43,19 @@ func (o object) isStock() bool {
 	if o.entry.Get("module").Exists() {
 		return kerasconfig.IsKerasModule(o.entry)
 	}
+	if kerasconfig.IsNamesake(o.entry) {
+		return false
+	}
 	class := strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(o.class(), "V1"), "V2"), " ")
 	return o.isOperator() || o.isPolicy() || kerasconfig.IsStockLayer(o.class()) || keras2.has(class) || keras3.has(class)
+}
+
+// lookupName is the key under which Keras looks for a custom object.
+func (o object) lookupName(name string) string {
+	if registered := o.entry.Get("registered_name").Text(); strings.HasSuffix(registered, ">"+name) {
+		return registered
+	}
+	return name
 }
 
 // place names the layer for people.

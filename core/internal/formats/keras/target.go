@@ -11,6 +11,8 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/kerasconfig"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/tensor"
+	"github.com/tfloupe/tfloupe/core/weights"
 )
 
 // A trial asks whether one release's load_model takes the file, with its defaults.
@@ -73,10 +75,14 @@ func (t *trial) outcome() format.Outcome {
 		if slices.ContainsFunc(t.list, func(f format.Finding) bool { return strings.Contains(f.Advice, "the config") }) {
 			outcome.Detail += " To leave the file as it is, " + strings.ToLower(t.wayOut()[:1]) + t.wayOut()[1:]
 		}
+	case len(t.list) > 0 && len(custom) > 0:
+		outcome.Headline, outcome.Detail = "Needs its author's code and compile=False to load in "+t.title(), "Whether that code runs there cannot be told from the file."
 	case len(t.list) > 0:
 		outcome.Headline, outcome.Detail = "Loads in "+t.title()+" only with compile=False", "Only the training config is refused."
 	case len(custom) > 0:
 		outcome.Headline, outcome.Detail = "Needs its author's code to load in "+t.title(), "Nothing else was found that it refuses. Whether that code runs there cannot be told from the file."
+	case t.needsCodeToCompile():
+		outcome.Headline, outcome.Detail = "Loads in "+t.title()+" only with compile=False, or with its author's code", "Only the training config needs that code."
 	default:
 		outcome.Headline, outcome.Detail = "Nothing found that "+t.title()+" refuses", "Its classes, arguments, names and connections were compared with what load_model takes. The model was not loaded."
 	}
@@ -90,11 +96,23 @@ func (m *model) customNames() (names []string) {
 		if o.layer != nil {
 			f.checkCustom(o)
 		}
-	}
-	for _, found := range f.list {
-		names = append(names, found.Subject)
+		for _, found := range f.list[len(names):] {
+			names = append(names, o.lookupName(found.Subject))
+		}
 	}
 	return names
+}
+
+// needsCodeToCompile reports whether the training config names a custom loss, metric, optimizer or schedule.
+func (m *model) needsCodeToCompile() bool {
+	f := findings{model: m}
+	for _, o := range m.objects() {
+		if o.layer == nil {
+			f.checkCustom(o)
+		}
+	}
+	f.checkCompileNames()
+	return len(f.list) > 0
 }
 
 // wayOut is the advice where the file cannot simply be corrected.
@@ -107,6 +125,11 @@ func (t *trial) wayOut() string {
 	}
 	return "Load it with Keras 2: pip install tf_keras, and import tf_keras as keras. To move to Keras 3, build the model there and copy the weights with get_weights and set_weights."
 }
+
+const (
+	hasBfloat16     = "Has bfloat16 weights, which Keras writes to an .h5 file but cannot read from one."
+	withoutSafeMode = "If you trust the author, load it with safe_mode=False."
+)
 
 // tryFormat reports whether the config is worth a look.
 func (t *trial) tryFormat() bool {
@@ -129,6 +152,8 @@ func (t *trial) tryFormat() bool {
 		reject("Is a .keras file under another name, and Keras goes by the name.", "Give it the ending .keras.")
 	case t.ID == legacyID && t.release == keras3 && !t.isNamed(".h5", ".hdf5"):
 		reject("Is an HDF5 file, which Keras 3 loads only under a name that ends in .h5 or .hdf5.", "Give it the ending .h5.")
+	case t.ID == legacyID && t.major() == 3 && t.store != nil && slices.ContainsFunc(t.store.all, func(w *weights.Weight) bool { return w.DType == tensor.Bfloat16 }):
+		reject(hasBfloat16, "Save the model again as .keras, from the program that built it.")
 	case t.store.isByPath() && t.store.hasOldPaths:
 		reject("Has its weights under the paths of Keras 2.13 and 2.14, where no later release looks.", "Load it in the release that wrote it, and save it as .h5.")
 	case t.store.isByPath() && t.store.hasBackslashes:
@@ -146,15 +171,14 @@ func (m *model) enclosingZip() string {
 }
 
 func (t *trial) tryCode(o object) {
-	const advice = "If you trust the author, load it with safe_mode=False."
 	hasSafeMode := t.release == keras3 || t.ID == archiveID
 	switch {
 	case hasSafeMode && len(o.bytecodes()) > 0:
-		t.add(argumentRejected, "Lambda.function", o.layer, "Is Python bytecode, which "+t.title()+" refuses in safe mode.", advice)
+		t.add(argumentRejected, "Lambda.function", o.layer, "Is Python bytecode, which "+t.title()+" refuses in safe mode.", withoutSafeMode)
 	case t.release == keras3 && o.class() == "TFSMLayer":
-		t.add(argumentRejected, "TFSMLayer.filepath", o.layer, "Names a SavedModel to load, which "+t.title()+" refuses in safe mode.", advice)
+		t.add(argumentRejected, "TFSMLayer.filepath", o.layer, "Names a SavedModel to load, which "+t.title()+" refuses in safe mode.", withoutSafeMode)
 	case t.release == keras3 && o.class() == "TorchModuleWrapper":
-		t.add(argumentRejected, "TorchModuleWrapper.module", o.layer, "Is a pickle, which "+t.title()+" refuses in safe mode.", advice)
+		t.add(argumentRejected, "TorchModuleWrapper.module", o.layer, "Is a pickle, which "+t.title()+" refuses in safe mode.", withoutSafeMode)
 	}
 }
 
@@ -185,7 +209,9 @@ func (t *trial) tryClass(o object) bool {
 		}
 	default:
 		isLegacyClass := slices.Contains([]string{"RandomHeight", "RandomWidth", "ThresholdedReLU"}, class)
-		isMissing = !t.has(class) && (t.major() != 3 || o.isListed()) || isLegacyClass && isReadAsLegacy(o)
+		// A class that is not public, such as ConvNeXt's LayerScale, is imported from the module that defines it.
+		isImported := t.major() == 3 && (!o.isListed() || strings.HasPrefix(module, "keras.src."))
+		isMissing = !t.has(class) && !isImported || isLegacyClass && isReadAsLegacy(o)
 	}
 	if isMissing {
 		t.reject(o, classMissing, class, class, problem, advice)
@@ -263,6 +289,10 @@ func (t *trial) tryLayer(l *kerasconfig.Layer) {
 	if t.release == keras3 && strings.Contains(l.Name, "/") {
 		t.add(nameRejected, l.Name, l, "Has a slash, which Keras 3 allows in no name.", "Replace the slash wherever the config has this name.")
 	}
+	if t.release == keras3 && t.major() == 3 && t.ID == archiveID && t.isSharedInVain(l) {
+		t.add(graphRejected, place, l, "Is also a layer of another model in this file, which Keras 3 saves but cannot put together again.",
+			"Build the model from its code, and call load_weights with this file.")
+	}
 	switch {
 	case l.Graph == nil:
 	case t.release == keras2 && t.major() == 3 && !l.Graph.IsSequential:
@@ -276,6 +306,22 @@ func (t *trial) tryLayer(l *kerasconfig.Layer) {
 	case !l.Parent.Graph.IsSequential && l.IsCountedFromOne && (l.Graph.IsSequential || feedsALayer(l)):
 		t.add(graphRejected, place, l, "Keras 2 counts the calls of this nested model from 1, and Keras 3 from 0, so Keras 3 does not find its call.", t.wayOut())
 	}
+}
+
+// isSharedInVain knows two faults of Keras 3. If the first entry of a shared layer has no id, it builds a second layer, which
+// finds no weights. If it has one, a Functional model takes the other model's call of the layer for its own.
+func (t *trial) isSharedInVain(l *kerasconfig.Layer) bool {
+	if t.binder == nil {
+		return false
+	}
+	first := t.original(l)
+	if first == l || l.Kind == kerasconfig.Input {
+		return t.isUnlinked[l]
+	}
+	// Where both models start from one input, the two calls can be the same one.
+	a, b := first.Parent.Graph, l.Parent.Graph
+	hasSharedInput := t.original(a.Layers[0]) == t.original(b.Layers[0])
+	return !hasSharedInput && (!a.IsSequential || !b.IsSequential)
 }
 
 func feedsALayer(l *kerasconfig.Layer) bool {

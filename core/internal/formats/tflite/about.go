@@ -8,6 +8,7 @@ import (
 	"github.com/tfloupe/tfloupe/core/internal/format"
 	"github.com/tfloupe/tfloupe/core/internal/prose"
 	"github.com/tfloupe/tfloupe/core/plain"
+	"github.com/tfloupe/tfloupe/core/tensor"
 )
 
 func (m *model) about() format.About {
@@ -34,7 +35,7 @@ func (m *model) about() format.About {
 		about.Figures = append(about.Figures, format.Fact{Label: "Subgraphs", Text: plain.Number(len(m.subgraphs))})
 	}
 	about.AddSection("Quantization", slices.Concat(p.facts(), m.formulas()))
-	about.AddSection("Runtime", m.runtimeFacts())
+	about.AddSection("Runtime", m.runtimeFacts(p))
 	about.AddSection("Metadata", m.metadataFacts())
 	return about
 }
@@ -62,7 +63,7 @@ func (m *model) formulas() (f format.Facts) {
 	return f
 }
 
-func (m *model) runtimeFacts() (f format.Facts) {
+func (m *model) runtimeFacts(p precision) (f format.Facts) {
 	needs := map[bool][]string{} // by whether Flex has it
 	for _, op := range m.allOperators() {
 		if name, isFlex := op.flexOp(); op.needsOtherCode() {
@@ -75,6 +76,8 @@ func (m *model) runtimeFacts() (f format.Facts) {
 	switch {
 	case m.minRuntime == "":
 		f.Add("Oldest runtime", "The file does not say")
+	case m.lastMinRuntime == "" || p.activations[tensor.Int16] > 0: // the quantizer does not work the version out again
+		f.Add("Oldest runtime", "TensorFlow Lite "+m.minRuntime+" before it was quantized; the integer ops may need a later one")
 	case needs[true] != nil:
 		f.Add("Oldest runtime", "TensorFlow Lite "+m.minRuntime+" for the builtins; the Flex ops may need a later one")
 	default:
@@ -120,7 +123,7 @@ func (m *model) metadataFacts() (f format.Facts) {
 	for _, entry := range m.entries {
 		names = append(names, entry.name)
 	}
-	f.Add("Entries", strings.Join(names, ", "))
+	f.Add("Entries", strings.Join(slices.Compact(names), ", "))
 	f.Add("Could not be read", strings.Join(m.unreadable, ", "))
 	return f
 }

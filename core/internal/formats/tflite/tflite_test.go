@@ -101,7 +101,7 @@ func TestOverview(t *testing.T) {
 		"float16":         {"Scheme: float16 weights"},
 		"dynamic_range":   {"Scheme: Dynamic range: int8 weights", " of float32"},
 		"full_int8":       {"Scheme: Full integer: int8 weights, int8 activations", "Falls back to float: Nowhere", "stored = round(real / 0.0", "real = 0.00390625 × (stored + 128)"},
-		"int16x8":         {"int8 weights, int16 activations"},
+		"int16x8":         {"int8 weights, int16 activations", "before it was quantized"},
 		"flex_ops":        {"Needs Flex for: AsString and Erf"},
 		"custom_op":       {"Needs custom code for: Svd"},
 		"metadata_labels": {"Name: Three shapes", "Files: labels.txt"},

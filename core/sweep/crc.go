@@ -18,12 +18,12 @@ const (
 	minFolded = 8 * far // below this, the table is as fast
 )
 
-// consumeCRC returns the CRC-32C of data, which it may overwrite.
-func consumeCRC(data []byte) uint32 {
+// consumeCRC returns the CRC-32C of data, which it may overwrite, and bytes that depend on all of data, so that a hash can take them in its place.
+func consumeCRC(data []byte) (crc uint32, remainder []byte) {
 	if runtime.GOARCH == "wasm" && len(data) >= minFolded {
-		return foldCRC(data)
+		return foldCRC(data), data[len(data)-far:]
 	}
-	return crc32.Checksum(data, table.Castagnoli)
+	return crc32.Checksum(data, table.Castagnoli), data
 }
 
 // foldCRC moves all of data into its last bytes with XORs of whole words, and leaves only those

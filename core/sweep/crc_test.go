@@ -31,7 +31,9 @@ func TestSharesOfPiecesMakeTheWholeCRC(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data := noise(rapid.IntRange(0, 9000).Draw(t, "size"), 1)
 		cut := rapid.IntRange(0, len(data)).Draw(t, "cut")
-		got := shiftCRC(consumeCRC(bytes.Clone(data[:cut])), int64(len(data)-cut)) ^ consumeCRC(bytes.Clone(data[cut:]))
+		first, _ := consumeCRC(bytes.Clone(data[:cut]))
+		second, _ := consumeCRC(bytes.Clone(data[cut:]))
+		got := shiftCRC(first, int64(len(data)-cut)) ^ second
 		if want := crc32.Checksum(data, table.Castagnoli); got != want {
 			t.Fatalf("got %08x, want %08x", got, want)
 		}

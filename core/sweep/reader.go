@@ -55,11 +55,15 @@ func (r *reader) check(p *piece, data []byte) {
 	}
 	width := t.weight.DType.Size()
 	if width > 0 {
-		p.content = contentOf(data, width, p.offset, t.wantDigest)
+		p.content = contentOf(data, width, p.offset, false)
 		p.nonFinite.Add(t.weight.DType.CountNonFinite(data), p.offset/int64(width))
 	}
 	if t.hasCRC() {
-		p.crc = shiftCRC(consumeCRC(data), t.size-p.offset-p.size)
+		p.crc, data = consumeCRC(data)
+		p.crc = shiftCRC(p.crc, t.size-p.offset-p.size)
+	}
+	if t.wantDigest {
+		p.content.digest = digest(data, uint64(p.offset))
 	}
 }
 

@@ -156,6 +156,21 @@ func TestDuplicatesAreTheSameInTypeShapeAndBytes(t *testing.T) {
 	expect(t, findings(t, c), "a = b")
 }
 
+func TestLargeTensorsWithOneCRCAreToldApart(t *testing.T) {
+	const size = 1 << 18 // large enough to be folded in WebAssembly
+	values := make([]float32, size/4)
+	values[0] = 1
+	for _, at := range []int{8, size / 2, size - 8} {
+		collides := floats("collides", values...)
+		binary.LittleEndian.PutUint64(collides.Data[at:], crc32.Castagnoli<<1|1)
+		c, _ := bundletest.New(floats("a", values...), floats("b", values...), collides)
+		if c.Entry("a").Parts[0].CRC != c.Entry("collides").Parts[0].CRC {
+			t.Fatal("the CRCs were meant to collide")
+		}
+		expect(t, findings(t, c), "a = b")
+	}
+}
+
 func TestSlicesAreJudgedAsTheWhole(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values, at := make([]float32, 60), rapid.IntRange(0, 58).Draw(t, "at")

@@ -227,4 +227,15 @@ func decodeTensor(field wire.Reader) Constant {
 }
 
 // Constant returns the attribute's tensor. Without one, its DType is tensor.Invalid.
-func (a Attr) Constant() Constant { return first(a.Constants()) }
+func (a Attr) Constant() (constant Constant) {
+	isFound := false // without the list of Constants, since this is asked of every weight
+	_, err := a.walk(func(kind AttrKind, r wire.Reader) {
+		if kind == AttrTensor && !isFound {
+			constant, isFound = decodeTensor(r), true
+		}
+	})
+	if err != nil {
+		return Constant{}
+	}
+	return constant
+}

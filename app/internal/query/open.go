@@ -48,6 +48,12 @@ type MetaSummary struct {
 	HasObjects        bool
 }
 
+// IsHuge reports whether a pass over the graphs takes so many seconds that none should start unasked.
+func (s *Summary) IsHuge() bool {
+	const maxNodes = 200_000
+	return slices.ContainsFunc(s.MetaGraphs, func(meta MetaSummary) bool { return meta.Nodes > maxNodes })
+}
+
 // Open opens the model at a path of the mounted files. A session opens one model only.
 var Open = Define(openName, func(ctx context.Context, s *Scope, name string) (Summary, error) {
 	files, opener := s.Files("")

@@ -23,6 +23,7 @@ const (
 	textGap       = 16 // between a title and its note
 	maxTitleRunes = 44
 	maxNoteRunes  = 32
+	maxWeights    = 6
 	maxChipRunes  = 96 // which leaves room for any real shape after a name
 )
 
@@ -30,7 +31,7 @@ const (
 type summary struct {
 	kind       string // its main op and activation; "" when no op stands out
 	category   ops.Category
-	weights    []tensor.Shape
+	weights    []tensor.Shape // at most one more than a box lists
 	parameters int64
 }
 
@@ -66,7 +67,9 @@ func (s *Scene) summarize(item int) *summary {
 			chip.Position = 0 // the rest tells weights apart
 			if shape, isWeight := s.graph.WeightShape(node, i); isWeight && !weights[chip] {
 				count, _ := shape.Elements()
-				weights[chip], sum.weights, sum.parameters = true, append(sum.weights, shape), sum.parameters+count
+				if weights[chip], sum.parameters = true, sum.parameters+count; len(sum.weights) <= maxWeights {
+					sum.weights = append(sum.weights, shape)
+				}
 			}
 		}
 	}
@@ -146,7 +149,7 @@ func (s *Scene) addChips(b *picture.Box, chips []Chip) {
 
 // weightsText gives the shapes of a layer's weights, the largest first, or for many their size.
 func (sum *summary) weightsText() string {
-	const maxWeights, maxLetters = 6, 40
+	const maxLetters = 40
 	var shapes []string
 	if len(sum.weights) <= maxWeights {
 		sorted := slices.SortedStableFunc(slices.Values(sum.weights), func(a, b tensor.Shape) int { return len(b) - len(a) })

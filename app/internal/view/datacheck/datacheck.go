@@ -36,7 +36,7 @@ type State struct {
 // Of returns the sweep's state, and keeps it going.
 func Of(p *view.Page) *State {
 	s := view.Local[State](p)
-	s.Running = !s.Finished && s.Failure == nil && !s.cancelled && (s.requested || p.Model.Size <= Small)
+	s.Running = !s.Finished && s.Failure == nil && !s.cancelled && (s.requested || p.Model.Size <= Small && !p.Model.IsHuge())
 	if !s.Running {
 		return s
 	}

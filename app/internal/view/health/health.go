@@ -33,6 +33,7 @@ func init() {
 
 type state struct {
 	severity  check.Severity // that the list is narrowed to
+	isWanted  bool           // by a view that cannot do without the findings
 	isChecked bool           // the graph is, so that asking costs little
 	visited   bool           // the tab was open, which starts the sweep of even a large model
 }
@@ -55,14 +56,23 @@ func params(p *view.Page) query.HealthParams {
 }
 
 func summary(p *view.Page) view.Result[query.HealthSummary] {
+	view.Local[state](p).isWanted = true
 	if p.Tab().ID == tabID {
 		return view.Ask(p, query.Health, params(p))
 	}
 	return view.AskWhenIdle(p, query.Health, params(p))
 }
 
+// glance is summary for a mere mention of the findings, which does not start the check of a huge graph.
+func glance(p *view.Page) view.Result[query.HealthSummary] {
+	if p.Model.IsHuge() && !view.Local[state](p).isWanted {
+		return view.Result[query.HealthSummary]{}
+	}
+	return summary(p)
+}
+
 func badge(p *view.Page) g.Node {
-	found := summary(p)
+	found := glance(p)
 	if s := view.Local[state](p); found.Ready && !s.isChecked {
 		s.isChecked = true
 		p.Refresh() // the sweep may have gone on meanwhile

@@ -30,6 +30,14 @@ func TestOverviewAndTabCountErrors(t *testing.T) {
 	p.Expect("tabs", "Health 5")
 }
 
+func TestAHugeGraphIsCheckedOnceThatIsAskedFor(t *testing.T) {
+	p := viewtest.Open(t, "corpus/generated/keras_mlp/model")
+	p.Model.MetaGraphs[0].Nodes = 1_000_000
+	p.Visit("#tab=overview").Expect("main", "Findings not checked yet")
+	p.Visit("#tab=health").Expect("main", "No faults found")
+	p.Visit("#tab=overview").Expect("main", "0 errors, 0 warnings")
+}
+
 func TestTargetFinding(t *testing.T) {
 	p := viewtest.Open(t, "corpus/generated/keras_mlp/model").Visit("#tab=health&target=2.8")
 	p.Expect("main", "Will not load in TensorFlow 2.8", "2.9 (will not load)", "2.5 (judged by 2.4)", "Errors 1")

@@ -14,7 +14,7 @@ import (
 )
 
 func overviewLead(p *view.Page) g.Node {
-	found := summary(p)
+	found := glance(p)
 	switch {
 	case !found.Ready:
 		return nil
@@ -30,7 +30,7 @@ func overviewLead(p *view.Page) g.Node {
 
 func overviewCard(p *view.Page) g.Node {
 	const maxRows = 5
-	result, health := summary(p), p.Route().Tab(tabID)
+	result, health := glance(p), p.Route().Tab(tabID)
 	found, open := result.Value, g.Group{view.Spacer(), h.A(health.Href(), g.Text("Open Health"))}
 	if !result.Ready {
 		return view.Section("Findings", g.Group{view.Muted("not checked yet"), open}, view.Pending(p, result))

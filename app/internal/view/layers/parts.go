@@ -18,9 +18,8 @@ func init() {
 
 // figures leaves a very large graph uncounted until its Layers are asked for.
 func figures(p *view.Page) g.Node {
-	const maxNodes = 200_000
 	source, exists := graph.Computation(p)
-	if !exists || p.Meta().Nodes > maxNodes {
+	if !exists || p.Model.IsHuge() {
 		return nil
 	}
 	result := view.AskWhenIdle(p, query.Costs, source)

@@ -2,6 +2,7 @@ package tensorflow
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/xla"
@@ -36,6 +37,11 @@ func newConstant(metaGraph int, body *graph.Body, node *graph.Node, isFrozen boo
 func appendConstants(ctx context.Context, list []weights.Weight, index int, metaGraph *savedmodel.MetaGraph, hasWeights bool) ([]weights.Weight, error) {
 	g := metaGraph.Graph
 	isFrozen, meter := !hasWeights && !hasVariables(g), progress.Start(ctx, "Listing the constants", 0)
+	count := 0
+	for range g.ConstantNodes() {
+		count++
+	}
+	list = slices.Grow(list, count)
 	for body, node := range g.ConstantNodes() {
 		if list = append(list, newConstant(index, body, node, isFrozen)); meter.Tick() != nil {
 			return nil, ctx.Err()

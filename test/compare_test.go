@@ -53,6 +53,28 @@ func TestChangesOnTheGraph(t *testing.T) {
 	p.WaitText(".stage-layer", "− Removed before this: extra_1")
 }
 
+func TestTablesAndConversionsSideBySide(t *testing.T) {
+	p := harness.Open(t, harness.Fixture("changes/models/reader"))
+	p.Press("8")
+	p.DropOn(".compare .drop-target", harness.Fixture("changes/models/reader_added"))
+	p.WaitText("#differences", "Table")
+	p.Press("n")
+	p.WaitText("#panel", "What came, went or moved")
+	p.WaitText("#panel", `"superb"`)
+	p.Press("3")
+	p.WaitText("[role=tab][aria-selected=true]", "Graph")
+	p.Run("history.back()")
+	p.WaitText("#panel", `"superb"`)
+
+	p.Choose(harness.Fixture("lite/pairs/text_classifier/model.keras"))
+	p.WaitText("header", "model.keras")
+	p.Press("8")
+	p.DropOn(".compare .drop-target", harness.Fixture("lite/pairs/text_classifier/int8.tflite"))
+	p.WaitText(".compare-verdict", "Conversion clipped")
+	p.Press("n")
+	p.WaitText("#panel", "representative dataset")
+}
+
 func TestWeightsOverTraining(t *testing.T) {
 	p := harness.Open(t, harness.Model("saver_steps"))
 	p.Press("5")

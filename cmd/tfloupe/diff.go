@@ -86,6 +86,7 @@ func (d *diffCommand) gate(found *diff.Diff) (unknown error) {
 func (d *diffCommand) printMarkdown(c *console, found *diff.Diff) {
 	verdict := found.Verdict()
 	c.printf("**%s.** %s\n\nA is %s, and B is %s.\n", markdownText(verdict.Headline), markdownText(verdict.Detail), markdownCode(d.A), markdownCode(d.B))
+	room := 50_000 // bytes for all cells, since long names can fill a comment even with few rows
 	for _, section := range found.Sections(d.All) {
 		if len(section.Entries) == 0 {
 			continue
@@ -93,7 +94,10 @@ func (d *diffCommand) printMarkdown(c *console, found *diff.Diff) {
 		var rows [][]string
 		for _, entry := range section.Entries[:min(len(section.Entries), markdownRows)] {
 			line := entry.Line()
-			rows = append(rows, []string{markdownCode(line.Name), markdownText(line.Change), markdownText(line.A), markdownText(line.B), markdownText(line.Detail)})
+			cells := []string{markdownCode(line.Name), markdownText(line.Change), markdownText(line.A), markdownText(line.B), markdownText(line.Detail)}
+			if room -= len(strings.Join(cells, "")); room >= 0 {
+				rows = append(rows, cells)
+			}
 		}
 		c.printf("\n**%s:** %s\n", section.Title, markdownText(section.Note))
 		printMarkdownTable(c, []string{section.Subject, "Change", "A", "B", "Detail"}, rows)

@@ -163,7 +163,19 @@ func TestASharedLayerWithALargeConfigIsComparedAtEachCall(t *testing.T) {
 }
 
 func TestNamesOfWrappedLayers(t *testing.T) {
-	if got := asInKerasFile("bi/backward_gru_1/gru_cell_2/kernel:0"); got != "bi/backward/kernel" {
+	for name, want := range map[string]string{"bi/backward_gru_1/gru_cell_2/kernel:0": "bi/backward/kernel", "att/attention_output/bias": "att/output/bias"} {
+		if got := asInKerasFile(name); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestWeightsThatCannotBeReadDoNotDiffer(t *testing.T) {
+	d := compareFixtures(t, "changes/models/cnn", "changes/models/cnn_no_data")
+	if fails, err := d.Fails(WeightGate); fails || err == nil {
+		t.Errorf("the gate gives %v, %v", fails, err)
+	}
+	if got := d.Sections(false)[0].Note; got != "10 cannot be read" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -115,8 +115,19 @@ func (t *Tensor) namePair() {
 }
 
 func (s *side) weightsBut(isTaken map[*weights.Weight]bool, onlyKeyed bool) (specs []*Spec) {
+	// Only the object graph tells a Keras 3 export's second copies, and that is lost with its data file.
+	takenSums := map[string]uint32{}
+	for _, spec := range s.specs {
+		if w := spec.weight; w != nil && isTaken[w] && w.HasChecksum() && w.Problem() != nil {
+			takenSums[w.Variable] = w.Parts[0].CRC
+		}
+	}
+	isCopy := func(w *weights.Weight) bool {
+		sum, found := takenSums[w.Variable]
+		return found && w.Variable != "" && w.HasChecksum() && sum == w.Parts[0].CRC
+	}
 	for i := range s.specs {
-		if w := s.specs[i].weight; w != nil && w.Role == weights.Weights && !isTaken[w] {
+		if w := s.specs[i].weight; w != nil && w.Role == weights.Weights && !isTaken[w] && !isCopy(w) {
 			spec := s.specs[i]
 			spec.name = behaviour.NameOf(w)
 			specs = append(specs, &spec)
@@ -184,7 +195,8 @@ func pairByName(ctx context.Context, a, b []*Spec) (pairs [][2]*Spec, err error)
 
 // asInKerasFile spells "bi/forward_lstm/lstm_cell/kernel" as a Keras file does, "bi/forward/kernel".
 func asInKerasFile(name string) string {
-	if name = strings.TrimSuffix(name, ":0"); !strings.Contains(name, "_cell") {
+	name = strings.Replace(strings.TrimSuffix(name, ":0"), "/attention_output/", "/output/", 1)
+	if !strings.Contains(name, "_cell") {
 		return name
 	}
 	var parts []string

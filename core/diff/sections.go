@@ -130,17 +130,21 @@ func (t *Tensor) differs() bool {
 }
 
 func tensorNote(tensors []Tensor, counted func(*Tensor) bool) string {
-	counts := map[Severity]int{}
+	counts, unread := map[Severity]int{}, 0
 	for i := range tensors {
-		// A renamed tensor counts once.
-		if t := &tensors[i]; counted(t) && (t.B != nil || t.Partner == nil) {
+		t := &tensors[i]
+		switch values, _ := t.Values(); {
+		case !counted(t) || t.B == nil && t.Partner != nil: // a renamed tensor counts once
+		case values.Problem != nil:
+			unread++
+		default:
 			counts[t.severity()]++
 		}
 	}
-	return countNote(counts[Error]+counts[Warning]+counts[Info], counts[Same], counts[Pending])
+	return countNote(counts[Error]+counts[Warning]+counts[Info], counts[Same], counts[Pending], unread)
 }
 
-func countNote(different, same, pending int) string {
+func countNote(different, same, pending, unread int) string {
 	var parts []string
 	add := func(count int, one, many string) {
 		if count > 0 {
@@ -150,6 +154,7 @@ func countNote(different, same, pending int) string {
 	add(different, "differs", "differ")
 	add(same, "is the same", "are the same")
 	add(pending, "is not compared yet", "are not compared yet")
+	add(unread, "cannot be read", "cannot be read")
 	return strings.Join(parts, ", ")
 }
 
@@ -230,7 +235,7 @@ func (d *Diff) signatureSection(everything bool) Section {
 			different++
 		}
 	}
-	section.Note = countNote(different, len(d.signatures)-different, 0)
+	section.Note = countNote(different, len(d.signatures)-different, 0, 0)
 	return section
 }
 
@@ -243,7 +248,7 @@ func (d *Diff) opSection(everything bool) Section {
 			same = append(same, op)
 		}
 	}
-	section := Section{"Ops", "Op", countNote(len(different), len(same), 0), different}
+	section := Section{"Ops", "Op", countNote(len(different), len(same), 0, 0), different}
 	if everything {
 		section.Entries = append(section.Entries, same...)
 	}

@@ -124,8 +124,8 @@ func status(list query.DifferenceList) string {
 	switch {
 	case !list.Finished:
 		return "Not all values are compared yet"
-	case list.TotalBytes == 0:
-		return "No values to compare"
+	case list.TotalBytes == 0: // or they were paired across conversion, which counts no bytes
+		return ""
 	}
 	return plain.Bytes(list.TotalBytes) + " of values compared"
 }

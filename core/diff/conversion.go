@@ -138,11 +138,12 @@ func (c *conversion) stepOf(pair *counterpart.Pair) *Step {
 	line, details := &step.line, []string{"by at most " + strconv.FormatFloat(pair.MaxAbs, 'g', 4, 64)}
 	line.Name, line.Change = behaviour.NameOf(pair.Source), percent(pair.Relative)+" off"
 	line.A, line.B = c.inOrder(typeOf(pair.Source), typeOf(pair.Converted))
-	if pair.MaxAbs == 0 && pair.NonFinite == 0 {
+	switch {
+	case pair.MaxAbs == 0 && pair.NonFinite == 0:
 		line.Severity, line.Change, details = Same, "Exact", nil
-	} else if pair.Relative < tinyError && pair.NonFinite == 0 {
+	case pair.Relative < tinyError && pair.NonFinite == 0:
 		line.Severity, line.Change = Same, "Rounded"
-	} else if isHarmed(pair) {
+	case isHarmed(pair):
 		line.Severity, step.Remedy = Warning, "Leave this layer in floats, or quantize it for each channel or to 16 bits."
 	}
 	if pair.Clipped > 0 {
@@ -207,7 +208,8 @@ func (c *conversion) verdict() Verdict {
 	worst := pairs[0]
 	name, size := behaviour.NameOf(worst.Source), percent(worst.Relative)
 	v := Verdict{Same, converted + " has the weights of " + source + ", off by at most " + size + " (" + name + ")", ""}
-	if at := slices.IndexFunc(pairs, isHarmed); at >= 0 {
+	switch at := slices.IndexFunc(pairs, isHarmed); {
+	case at >= 0:
 		worst = pairs[at]
 		name, size = behaviour.NameOf(worst.Source), percent(worst.Relative)
 		v = Verdict{Warning, "Conversion changed " + name + " by " + size, ""}
@@ -216,13 +218,13 @@ func (c *conversion) verdict() Verdict {
 		} else if worst.NonFinite > 0 {
 			v.Headline = "Conversion changed " + plain.Count(worst.NonFinite, "value") + " of " + name + " to or from NaN or infinity"
 		}
-	} else if lost == 0 && extra > 0 {
+	case lost == 0 && extra > 0:
 		v = Verdict{Warning, converted + " has the weights of " + source + ", and more", "They are off by at most " + percent(max(worst.Relative, tinyError)) + ". "}
-	} else if lost > 0 {
+	case lost > 0:
 		v = Verdict{Warning, converted + " has only some of the weights of " + source, "Those are off by at most " + percent(max(worst.Relative, tinyError)) + ". "}
-	} else if worst.MaxAbs == 0 {
+	case worst.MaxAbs == 0:
 		v.Headline = converted + " has exactly the weights of " + source
-	} else if worst.Relative < tinyError {
+	case worst.Relative < tinyError:
 		v.Headline = converted + " has the weights of " + source + ", up to the rounding of float32"
 	}
 	v.Detail += plain.Count(len(pairs), "tensor") + " of " + converted + agree(len(pairs), " was", " were") + " paired by value"

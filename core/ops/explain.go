@@ -3,20 +3,19 @@ package ops
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 var explained struct {
 	sync.Mutex
 	byOp map[string]string
-	load func() string
+	load atomic.Pointer[func() string]
 }
 
 // LoadExplanationsWith sets where a program that is built with the tag "page" gets explanations.txt from.
 // The function gives "" if that cannot be had. It is for this module only.
 func LoadExplanationsWith(load func() string) {
-	explained.Lock()
-	defer explained.Unlock()
-	explained.load = load
+	explained.load.Store(&load) // without the lock: a load may hold that, and the page's event handlers must not wait
 }
 
 // explanations reads explanations.txt, and tries again until that has worked. Each line
@@ -25,9 +24,9 @@ func explanations() map[string]string {
 	explained.Lock()
 	defer explained.Unlock()
 	if len(explained.byOp) == 0 {
-		text := explanationsText
-		if explained.byOp = map[string]string{}; text == "" && explained.load != nil {
-			text = explained.load()
+		text, load := explanationsText, explained.load.Load()
+		if explained.byOp = map[string]string{}; text == "" && load != nil && *load != nil {
+			text = (*load)()
 		}
 		for line := range strings.Lines(text) {
 			names, sentence, _ := strings.Cut(line, ":")

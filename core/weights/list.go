@@ -22,6 +22,7 @@ type Store struct {
 type Listing struct {
 	Keyed     []Weight // in any order. Name defaults to the key, and Role to Weights
 	Constants []Weight // in the order of the graphs
+	Baked     int      // how many of the first Constants are listed beside the keys of a Store
 	Objects   *objects.Graph
 	KeySuffix string // that people leave off a key
 
@@ -48,9 +49,9 @@ type List struct {
 	HasQuantized bool           // some have a Quantization
 	InConstants  bool           // the model has no variables, so its float constants count as its weights
 
-	keyed, main int
-	keySuffix   string
-	byNode      func() map[Node]int
+	keyed, baked, main int
+	keySuffix          string
+	byNode             func() map[Node]int
 }
 
 // NewList sorts and sums up a listing, which it takes over.
@@ -61,7 +62,7 @@ func NewList(listing Listing) *List {
 	}
 	l := &List{
 		All: append(keyed, listing.Constants...), Store: listing.Store, Objects: listing.Objects,
-		keyed: len(keyed), main: listing.Main, keySuffix: listing.KeySuffix,
+		keyed: len(keyed), baked: listing.Baked, main: listing.Main, keySuffix: listing.KeySuffix,
 	}
 	for i := range l.All {
 		w := &l.All[i]
@@ -76,11 +77,11 @@ func NewList(listing Listing) *List {
 // Keyed returns those that have a key of their own. Their positions are the same in All.
 func (l *List) Keyed() []Weight { return l.All[:l.keyed] }
 
-// Listed returns the positions in All of what stands for the model's tensors: those with keys or, without
+// Listed returns the positions in All of what stands for the model's tensors: those with keys and the weights in StableHLO modules or, without
 // a Store, the constants of the meta graph at that position, where -1 is the main one.
 func (l *List) Listed(metaGraph int) (first, end int) {
 	if l.Store != nil {
-		return 0, l.keyed
+		return 0, l.keyed + l.baked
 	}
 	if metaGraph < 0 {
 		metaGraph = l.main

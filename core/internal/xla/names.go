@@ -49,7 +49,7 @@ func pathOf(op *vhlo.Op, isOuter bool) string {
 			path = append(path, strings.TrimSuffix(jitted, ")"))
 		case isLast && op.Name == "call":
 			path = append(path, op.Attr("callee").Text)
-		case isLast && (strings.HasPrefix(op.Name, part) || op.Name == "convolution" || op.Name == "compare" || op.Name == "select" || onlyPrepares(op)):
+		case isLast && (strings.HasPrefix(op.Name, part) || op.Name == "convolution" || op.Name == "compare" || op.Name == "select" || op.Name == "concatenate" || onlyPrepares(op)):
 			path = append(path, op.Name) // JAX's word for it adds nothing, or is that of the op whose input it prepares
 		case isLast:
 			path = append(path, part)

@@ -121,8 +121,8 @@ func TestConstantsAreWeightsAndCountOnce(t *testing.T) {
 	model := export(t, "baked_weights")
 	list, module := Must(model.Weights(t.Context())), served(t, model)
 	var got, want []string
-	for _, weight := range list.All {
-		if weight.Role == weights.Weights && strings.HasPrefix(weight.Key, module.Place) {
+	for _, position := range list.Choose(-1, weights.Filter{Roles: []weights.Role{weights.Weights}}) {
+		if weight := list.All[position]; strings.HasPrefix(weight.Key, module.Place) {
 			got = append(got, weight.Shape.String()+Must(Must(weight.Tensor()).Values(3, 1, 0))[0].String())
 		}
 	}

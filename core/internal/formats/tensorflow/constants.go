@@ -71,6 +71,20 @@ func appendConstants(ctx context.Context, list []weights.Weight, index int, meta
 	return list, err
 }
 
+// bakedFirst moves the weights that lie in a meta graph's modules to the front, and counts them.
+func bakedFirst(constants []weights.Weight, metaGraphs []*savedmodel.MetaGraph, main *savedmodel.MetaGraph) int {
+	var baked, others []weights.Weight
+	for _, w := range constants {
+		if w.Role == weights.Weights && metaGraphs[w.Node.MetaGraph] == main && xla.Around(main.Graph, w.Node.Function) != nil {
+			baked = append(baked, w)
+		} else {
+			others = append(others, w)
+		}
+	}
+	copy(constants[copy(constants, baked):], others)
+	return len(baked)
+}
+
 // servedFirst lists a graph's modules, starting with those that a signature runs.
 func servedFirst(ctx context.Context, metaGraph *savedmodel.MetaGraph) ([]*xla.Module, error) {
 	modules := xla.Modules(metaGraph.Graph)

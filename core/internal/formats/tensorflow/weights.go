@@ -41,6 +41,9 @@ func (m *Model) listWeights(ctx context.Context) (listing weights.Listing, err e
 			return listing, err
 		}
 	}
+	if m.Checkpoint != nil && !hasWeights {
+		listing.Baked = bakedFirst(listing.Constants, m.contents.MetaGraphs, m.contents.Main())
+	}
 	return listing, nil
 }
 

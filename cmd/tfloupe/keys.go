@@ -59,6 +59,8 @@ func (k *keysCommand) Run(c *console) error {
 	}
 	if list.Store == nil {
 		noun = "constant"
+	} else if _, end := list.Listed(-1); end > len(list.Keyed()) {
+		noun = "tensor"
 	}
 	printKeys(c, keys)
 	first, end := list.Listed(-1)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/tensor"
 	"github.com/tfloupe/tfloupe/core/weights"
@@ -48,6 +49,9 @@ func (s *side) constantsOrKeys() []Spec {
 // isOwn leaves out a saver's constants, such as its temporary file name, which differ at every export.
 func (s *side) isOwn(w *weights.Weight) bool {
 	main := s.model.Main()
+	if xla.Around(main.Graph, w.Node.Function) != nil { // it has no name of its own, so only its place in the computation pairs it
+		return false
+	}
 	if w.Node.Function != "" {
 		return !s.saverFunctions()[main.Graph.FunctionNamed(w.Node.Function)]
 	}

@@ -103,6 +103,7 @@ func Compare(ctx context.Context, a, b *core.Model) (*Result, error) {
 			r.doubt("A part of the graph of " + letters[side] + " cannot be read.")
 		}
 	}
+	openModules(r.models)
 	calls, err := pairCalls(ctx, r.models)
 	if len(calls) == 0 {
 		r.doubt("A and B have no signature in common.")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
@@ -78,6 +79,9 @@ func (b *builder) open(request inline.Request, prefix string, depth int, argumen
 	if b.err != nil || depth > inline.MaxDepth || b.room < 0 {
 		return nil
 	}
+	if b.opensModules {
+		request.Opens = xla.Main
+	}
 	flat, err := inline.Expand(b.ctx, request)
 	if b.err = err; err != nil {
 		return nil
@@ -132,6 +136,7 @@ func (k *block) fill(count int) (roots []ref) {
 			}
 		}
 	}
+	k.addPlatforms()
 	for _, root := range k.flat.Roots[:count] {
 		roots = append(roots, k.value(root))
 	}
@@ -145,9 +150,9 @@ func (k *block) passes(id int32) bool {
 	case k.family == Layers:
 		return k.isIdle(node.Stored())
 	case node.Role == inline.Reads: // an Enter, since a ReadVariableOp may have to wait for a write
-		return k.graph.Role(node.Op()) != graph.Reads
+		return node.Frame.Body.Graph().Role(node.Op()) != graph.Reads
 	default:
-		return node.Role == inline.Passes
+		return node.Role == inline.Passes || node.Op() == inline.Sharding
 	}
 }
 
@@ -252,7 +257,7 @@ func (k *block) functionsOf(t *term) []graph.Call {
 	if t.stored != nil || !t.hasFunctions {
 		return nil
 	}
-	return k.graph.Calls(t.node)
+	return t.body.Graph().Calls(t.node)
 }
 
 // addFunctions puts the ops of a node's functions into the program, and reports whether they have effects.
@@ -272,9 +277,9 @@ func (k *block) addFunctions(id int32, t *term, calls []graph.Call) (hasEffects 
 		effects = append(effects, inner.effects...)
 		return results
 	}
-	functions := make([]*graph.Function, len(calls))
+	g, functions := t.body.Graph(), make([]*graph.Function, len(calls))
 	for i, call := range calls {
-		if functions[i] = k.graph.FunctionNamed(call.Function); functions[i] == nil || inline.Callee(k.graph, t.node) != nil {
+		if functions[i] = g.FunctionNamed(call.Function); functions[i] == nil || inline.Callee(g, t.node) != nil {
 			t.doubt = "a call of " + call.Function + ", which cannot be followed"
 			return true
 		}
@@ -285,8 +290,8 @@ func (k *block) addFunctions(id int32, t *term, calls []graph.Call) (hasEffects 
 			return len(f.Signature.Inputs) != inputs || results >= 0 && len(f.Returns) != results
 		})
 	}
-	body, cond := k.graph.FunctionNamed(t.node.Attr("body").Func().Name), k.graph.FunctionNamed(t.node.Attr("cond").Func().Name)
-	switch role := k.graph.Role(t.node.Op); {
+	body, cond := g.FunctionNamed(t.node.Attr("body").Func().Name), g.FunctionNamed(t.node.Attr("cond").Func().Name)
+	switch role := g.Role(t.node.Op); {
 	case role == graph.Loop && body != nil && cond != nil && fit(len(data), -1) && len(body.Returns) == len(data):
 		arguments, varying := k.enterLoop(id, t, data, body)
 		results := use(body, arguments)

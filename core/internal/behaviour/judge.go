@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/internal/link"
 	"github.com/tfloupe/tfloupe/core/internal/prose"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/plain"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
@@ -22,6 +23,9 @@ type judge struct {
 	partners  map[int32][]int32 // by the term in B
 	isCovered [2][]bool         // it has a mate or a twin
 	isResized []bool            // in B: a change at or before the term may have changed its shape
+
+	spelledSizes []Change // which mostly follow from another change
+	hasResizing  bool     // some other change may have changed a shape
 }
 
 func (j *judge) run(ctx context.Context, outputs []output) error {
@@ -53,6 +57,7 @@ func (j *judge) run(ctx context.Context, outputs []output) error {
 	for _, o := range outputs {
 		j.compareOutput(o)
 	}
+	j.addSpelledSizes()
 	j.compareIdle()
 	j.noteTheRest()
 	return nil
@@ -133,6 +138,7 @@ func (j *judge) compare(idA, idB int32) {
 	if a.op == b.op && (len(rewired) > 0 || unvisited > 0) {
 		j.add(&j.Changes, j.changeOfInputs(a, b, rewired))
 	}
+	j.hasResizing = j.hasResizing || mayResize && !b.isPlatforms
 	j.isResized[idB] = j.isResized[idB] || mayResize || len(rewired) > 0 || len(a.operands) != len(b.operands)
 }
 
@@ -215,8 +221,12 @@ func (j *judge) compareSettings(a, b *term) (differs bool) {
 			if isOfOneRelease {
 				j.add(&j.Training, c)
 			}
-		case a.op == "XlaCallModule" && name == "module":
-			j.doubt("The StableHLO modules in " + c.Layer + " are not the same bytes, and tfloupe does not compare what they compute.")
+		case a.op == xla.Op && name == "module":
+			j.doubt("The StableHLO modules in " + c.Layer + " are not the same bytes, and A or B has one whose ops tfloupe cannot read.")
+		case name == xla.UnreadAttr:
+			j.doubt("The StableHLO modules are not the same bytes, and tfloupe cannot read all of their " + b.op + ".")
+		case spellsSizes(b, name):
+			j.spelledSizes = append(j.spelledSizes, c)
 		case !isOfOneRelease:
 			if !isUsualDefault(name, from.text+to.text) {
 				j.doubt("Only one side stores the setting " + name + " of " + b.op + ", so another release of Keras wrote it.")
@@ -241,8 +251,8 @@ func (m *model) shown(t *term, name string) string {
 		return s.text
 	}
 	if t.node != nil && m.family != Layers {
-		if attr := m.graph.AttrOf(t.node, name); attr.Present {
-			return m.spell(attr)
+		if attr := t.body.Graph().AttrOf(t.node, name); attr.Present {
+			return spell(t.body.Graph(), attr)
 		}
 	}
 	return "none"

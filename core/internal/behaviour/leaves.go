@@ -73,6 +73,9 @@ func (j *judge) addPair(a, b *Stored, user *term, isWeight bool) {
 }
 
 func (j *judge) constantName(s *Stored, user int32) string {
+	for onlySpreads(&j.b.terms[user]) && len(j.b.usesOf(user)) == 1 {
+		user = j.b.usesOf(user)[0].term
+	}
 	t := &j.b.terms[user]
 	isUnderRoot := slices.ContainsFunc(j.b.usesOf(user), func(u use) bool { return strings.HasSuffix(strings.ToLower(j.b.terms[u.term].op), "sqrt") })
 	switch {
@@ -80,12 +83,12 @@ func (j *judge) constantName(s *Stored, user int32) string {
 		return s.Name
 	case t.isInput:
 		return "the default"
-	case t.op == "AddV2" && len(s.Shape) == 0 && isUnderRoot:
+	case (t.op == "AddV2" || t.op == "add") && len(s.Shape) == 0 && isUnderRoot:
 		return "epsilon"
 	case t.stored != nil:
 		return "the constant"
 	}
-	slots := j.models[1].graph.InputSlots(t.node)
+	slots := t.body.Graph().InputSlots(t.node)
 	at := slices.IndexFunc(t.operands, func(r ref) bool { return j.b.at(r).stored == s })
 	if at > 0 && at < len(slots) && len(slots[at].Name) > 1 && !slots[at].IsList && !t.hasFunctions { // "axis" says more than "y"
 		return "the " + t.shownOp() + " " + slots[at].Name

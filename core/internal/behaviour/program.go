@@ -42,6 +42,8 @@ type term struct {
 
 	isInput, commutes, isRandom, closesLoop, hasFunctions bool
 
+	isPlatforms bool // it stands for the node of a module, whose ops are terms too
+
 	// The rest is set for those that are needed.
 	isLive     bool   // it depends on an input
 	isWeighted bool   // it takes a weight
@@ -202,7 +204,7 @@ func stem(part string) string {
 func (p *program) findRoot() (root string) {
 	for _, id := range p.order {
 		t := &p.terms[id]
-		if t.stored != nil || t.isInput || t.node == nil {
+		if t.stored != nil || t.isInput || t.node == nil || t.isPlatforms {
 			continue
 		}
 		name := t.name()
@@ -219,7 +221,7 @@ func (p *program) findRoot() (root string) {
 func (p *program) scope(t *term) string {
 	name := t.name()
 	last := strings.LastIndexByte(name, '/')
-	if last < len(p.root()) || t.node == nil || t.body.Graph().IsBuilt {
+	if last < len(p.root()) || t.node == nil || t.body.Graph().IsBuilt && !isInModule(t.body) {
 		return name
 	}
 	return name[:last]

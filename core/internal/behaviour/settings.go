@@ -24,7 +24,8 @@ var sameOps = map[string]string{
 	"ResourceGather": "GatherV2", "ResourceGatherNd": "GatherNd", "RefSwitch": "Switch", "LookupTableFind": "LookupTableFindV2",
 }
 
-var commutative = strings.Fields("AddV2 AddN Mul Maximum Minimum SquaredDifference Equal NotEqual LogicalAnd LogicalOr Add Multiply Average ADD MUL MAXIMUM MINIMUM")
+var commutative = strings.Fields("AddV2 AddN Mul Maximum Minimum SquaredDifference Equal NotEqual LogicalAnd LogicalOr Add Multiply Average ADD MUL MAXIMUM MINIMUM" +
+	" add multiply maximum minimum and or")
 
 // hints are the attributes that say how to run an op, or name things, and leave its results alone.
 var hints = strings.Fields("use_cudnn_on_gpu parallel_iterations output_shapes frame_name shared_name container tensor_array_name " +
@@ -40,27 +41,27 @@ type opRules struct {
 	isRandom bool
 }
 
-func (m *model) rulesOf(op string) *opRules {
+func (m *model) rulesOf(g *graph.Graph, op string) *opRules {
 	if rules := m.rules[op]; rules != nil {
 		return rules
 	}
-	rules, def := &opRules{op: op, ignored: map[string]bool{}, defaults: map[string]string{}}, m.graph.Def(op)
+	rules, def := &opRules{op: op, ignored: map[string]bool{}, defaults: map[string]string{}}, g.Def(op)
 	m.rules[op] = rules
-	isStock := m.graph.Dialect.Knows(op)
-	if same := sameOps[op]; same != "" && !m.graph.IsBuilt {
+	isStock := g.Dialect.Knows(op)
+	if same := sameOps[op]; same != "" && !g.IsBuilt {
 		rules.op = same
 	}
 	rules.commutes, rules.isRandom = slices.Contains(commutative, rules.op), def != nil && def.Stateful && strings.Contains(op, "Random")
 	switch {
 	case m.family == Layers: // each layer says whether it is custom
 		return rules
-	case !isStock && (def == nil || def.Stateful || m.graph.IsBuilt):
+	case !isStock && (def == nil || def.Stateful || g.IsBuilt):
 		rules.doubt = "the custom op " + op + ", which may hold a state of its own"
 	case strings.Contains(op, "PyFunc"):
 		rules.doubt = op + ", whose Python code is not in the file"
 	case op == "ASSIGN_VARIABLE":
 		rules.doubt = "variables that change from call to call, whose order of reads and writes is not compared"
-	case op == "ImmutableConst" || def != nil && !m.graph.IsBuilt && len(def.Inputs) == 0 && slices.ContainsFunc(def.Outputs, isHandle):
+	case op == "ImmutableConst" || def != nil && !g.IsBuilt && len(def.Inputs) == 0 && slices.ContainsFunc(def.Outputs, isHandle):
 		rules.doubt = op + ", whose contents are not in the graph"
 	}
 	for i := 0; i < len(hints) && isStock; i++ {
@@ -72,12 +73,12 @@ func (m *model) rulesOf(op string) *opRules {
 	for _, arg := range def.Inputs { // these follow from the operands
 		rules.ignored[arg.TypeAttr], rules.ignored[arg.NumberAttr], rules.ignored[arg.TypeListAttr] = true, true, true
 	}
-	if role := m.graph.Role(op); strings.HasPrefix(op, "ResourceGather") || role == graph.Branch {
+	if role := g.Role(op); strings.HasPrefix(op, "ResourceGather") || role == graph.Branch {
 		rules.ignored["dtype"], rules.ignored["Tout"] = true, true
 	}
 	for _, attr := range def.Attrs {
 		if attr.Default != nil {
-			rules.defaults[attr.Name] = m.spell(graph.AttrFromBytes(attr.Name, attr.Default))
+			rules.defaults[attr.Name] = spell(g, graph.AttrFromBytes(attr.Name, attr.Default))
 		}
 	}
 	return rules
@@ -87,7 +88,7 @@ func isHandle(arg ops.Arg) bool { return arg.DType == tensor.Resource || arg.IsR
 
 // describe fills in a term's op and settings.
 func (b *builder) describe(t *term) {
-	rules := b.rulesOf(t.node.Op)
+	rules := b.rulesOf(t.body.Graph(), t.node.Op)
 	t.op, t.doubt, t.isRandom = rules.op, rules.doubt, rules.isRandom
 	t.commutes = rules.commutes && len(t.operands) == 2 && (t.node.Op != "Add" || t.node.Attr("T").DType() != tensor.String)
 	t.hasFunctions = b.graph.FunctionNamed(t.node.Op) != nil
@@ -130,7 +131,7 @@ func (b *builder) addAttributes(t *term, rules *opRules) {
 				t.operands = append(t.operands, b.add(term{stored: b.constant(value, attr.Name)}))
 			}
 		default:
-			text := b.spell(attr)
+			text := spell(t.body.Graph(), attr)
 			if usual, hasDefault := rules.defaults[attr.Name]; !hasDefault || text != usual {
 				t.settings = append(t.settings, setting{name: attr.Name, text: text})
 			}
@@ -141,12 +142,12 @@ func (b *builder) addAttributes(t *term, rules *opRules) {
 const operandNames = "(operands)"
 
 // spell gives equal texts for equal values, however they are encoded.
-func (m *model) spell(attr graph.Attr) string {
+func spell(g *graph.Graph, attr graph.Attr) string {
 	kind, isList := attr.Kind()
 	var text string
 	switch kind {
 	case graph.AttrString:
-		if text = join(attr.Texts(), strconv.Quote); m.graph.IsBuilt {
+		if text = join(attr.Texts(), strconv.Quote); g.IsBuilt {
 			text = strings.Join(attr.Texts(), ", ")
 		}
 	case graph.AttrInt:

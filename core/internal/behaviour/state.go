@@ -44,7 +44,7 @@ func (k *block) stateOf(t *term) (state []*Stored) {
 }
 
 func (k *block) takesHandle(t *term) bool {
-	def := k.graph.Def(t.node.Op)
+	def := t.body.Graph().Def(t.node.Op)
 	return def == nil || slices.ContainsFunc(def.Inputs, isHandle)
 }
 

@@ -31,6 +31,7 @@ type model struct {
 	leaves       map[*graph.Node]*Stored
 	layers       *format.Layers // nil unless the family is Layers
 	vocabularies map[*kerasconfig.Layer]*Stored
+	opensModules bool
 	loading      *loading // nil until it is needed
 	room         int      // for the nodes and inputs that are still to be flattened
 }
@@ -123,6 +124,9 @@ func (m *model) leaf(node *inline.Node) *Stored {
 	case node.Role == inline.Constant && (m.family == TensorFlow || m.graph.IsBuilt):
 		s = m.constant(stored.Attr("value").Constant(), stored.Name)
 		s.place, s.isInFrozenGraph = place, m.list.InConstants
+		if isInModule(body) && len(s.Shape) > 0 {
+			s.Weight() // only that has the values
+		}
 	default:
 		s = m.variable(node, place)
 	}

@@ -55,7 +55,7 @@ func describe(node *graphbuild.Node, op *vhlo.Op) (isWhole bool) {
 		if slices.Contains(shapesItsResult, op.Name) {
 			text = spellType(result.Type)
 		} else if len(op.Results) == 1 && len(op.Regions) == 0 && (len(op.Operands) == 0 || op.Operands[0].Type.Element != result.Type.Element) {
-			text = result.Type.Element
+			name, text = "result_type", result.Type.Element
 		}
 		if text != "" {
 			node.Attrs = append(node.Attrs, graphbuild.Text(name, text))

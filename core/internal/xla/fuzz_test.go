@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/tfloupe/tfloupe/core/diff"
 	. "github.com/tfloupe/tfloupe/core/internal/formats/formattest"
 	"github.com/tfloupe/tfloupe/core/internal/xla"
 )
@@ -52,6 +53,16 @@ func TestEveryCutIsDamage(t *testing.T) {
 		program := xla.Modules(OpenBytes(t, "graph.pb", graphWith(whole[:size])).Main().Graph)[0].Program()
 		if obstacle, isDamage := program.Obstacle(); !isDamage {
 			t.Fatalf("%d of %d bytes: %q", size, len(whole), obstacle)
+		}
+	}
+}
+
+func TestEveryBytecodeVersionComputesTheSame(t *testing.T) {
+	versions := seeds(t)[:6]
+	for i, module := range versions[1:] {
+		d := Must(diff.New(t.Context(), OpenBytes(t, "a.pb", graphWith(versions[0])), OpenBytes(t, "b.pb", graphWith(module))))
+		if Must(0, d.Run(t.Context())); d.Verdict().Headline != "B computes the same as A" {
+			t.Errorf("encoding %d: %+v", i+1, d.Verdict())
 		}
 	}
 }

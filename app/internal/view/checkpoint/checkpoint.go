@@ -164,6 +164,8 @@ func status(p *view.Page) string {
 	case !p.Model.HasKeys:
 	case keys.Value.Tensors < p.Model.Keys:
 		count = plain.Number(keys.Value.Tensors) + " of " + plain.Count(p.Model.Keys, noun)
+	case keys.Value.Tensors > p.Model.Keys: // with the weights of a StableHLO module
+		count = plain.Count(keys.Value.Tensors, "tensor")
 	case p.Model.HasChecksums || p.Model.Shards > 1:
 		count += " in " + plain.Count(p.Model.Shards, "shard")
 	}

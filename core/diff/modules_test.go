@@ -43,6 +43,7 @@ func TestModulesAreComparedByTheirOps(t *testing.T) {
 		{"loops", "tanh_v2", "sine_v2", "tanh became sine"},
 		{"branches", "sine_v2", "tanh_v2", "sine became tanh"},
 		{"baked_weights", "\x5e\xf0\x29\xbe", "\x00\x00\x00\x3f", "has other values, by at most 0.666"},
+		{"polymorphic_batch", "\x09\x04\x00\x00\x00", "\x09\x02\x00\x00\x00", "went from [4] to [2]"}, // a size that no other change accounts for
 		{"flax_mlp", "CPU", "TPU", "platforms of XlaCallModule went from [CPU] to [TPU]"},
 		{"newest_sharded", "newest.py", "latest.py", cannotTell},
 		{"flax_mlp", "ML\xefR\x0d", "ML\xefR\x0f", cannotTell},

@@ -52,7 +52,10 @@ func (j *judge) compareLeaves(a, b *Stored, user int32) (mayResize bool) {
 		return false
 	}
 	c.Site = j.site(t)
-	c.name(j.constantName(b, user))
+	if c.name(j.constantName(b, user)); isAlike && isInModule(t.body) && t.op == "concatenate" && b.DType == tensor.Int32 { // a part of a symbolic shape
+		j.spelledSizes = append(j.spelledSizes, c)
+		return false
+	}
 	j.add(&j.Changes, c)
 	return !isAlike || b.DType.Class() != tensor.ClassFloat
 }

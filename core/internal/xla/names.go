@@ -39,6 +39,9 @@ func pathOf(op *vhlo.Op, isOuter bool) string {
 	var path []string
 	parts := strings.Split(location, "/")
 	for i, part := range parts {
+		for strings.HasPrefix(part, "vmap(") && strings.HasSuffix(part, ")") { // which is no layer
+			part = part[len("vmap(") : len(part)-1]
+		}
 		jitted, isJit := strings.CutPrefix(strings.TrimPrefix(part, "p"), "jit(")
 		switch isLast := i == len(parts)-1; {
 		case !isJit && !isLast && part != "":

@@ -157,7 +157,10 @@ func targetPicker(p *view.Page, found *query.HealthSummary) g.Node {
 		choices = append(choices, view.Choice{Value: string(other.Target), Label: other.Title})
 	}
 	if len(found.Fits) > 0 {
-		label, choices = "Target TensorFlow", append(choices, releaseChoices(current.Release(), found.Fits)...)
+		choices = append(choices, releaseChoices(current.Release(), found.Fits)...)
+		if current == "" || current.Release() != 0 {
+			label = "Target TensorFlow"
+		}
 	}
 	return p.Select(label, cmp.Or(current.Release().String(), string(current)), choices, func(value string) {
 		route := p.Route().With("target", value)

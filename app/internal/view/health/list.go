@@ -92,7 +92,7 @@ func placeLink(p *view.Page, row query.FindingRow) g.Node {
 		return p.Button(func() { visit(p, row) }, h.Class("link"), h.TabIndex("-1"), g.Text("Go to "+row.Position.String()))
 	}
 	labels := map[query.Kind]string{query.KindKey: "Show values", query.KindSignature: "Show ports", query.KindObject: "Show layer"}
-	route, label := routeTo(p, row.First), cmp.Or(labels[row.First.Ref.Kind], plain.Count(row.Count, "node"))
+	route, label := routeTo(p, row.First), cmp.Or(labels[row.First.Ref.Kind], plain.Count(row.Count, p.Model.About.Node))
 	if row.Op != "" && row.Count > 1 {
 		route = allNodes(p, row)
 	}

@@ -116,9 +116,9 @@ func status(p *view.Page) string {
 	if meta == nil {
 		return ""
 	}
-	text := plain.Count(meta.Nodes, "node")
+	text := plain.Count(meta.Nodes, p.Model.About.Node)
 	if shown := view.Local[state](p).shown; shown != meta.Nodes {
 		text = plain.Number(shown) + " of " + text
 	}
-	return text + ", " + plain.Count(meta.Functions, "function")
+	return text + ", " + plain.Count(meta.Functions, p.Model.About.Function)
 }

@@ -17,7 +17,8 @@ func gateOfTheGuide(t *testing.T) []byte {
 	example, _, _ = strings.Cut(strings.ReplaceAll(example, " >> comment.md", ""), "```")
 	var script strings.Builder
 	for line := range strings.Lines(example) {
-		script.WriteString("status 0 " + strings.Replace(line, " model ", " $CORPUS/keras_cnn/model ", 1) + "stdout '^### '\n")
+		line = strings.Replace(line, " model ", " $CORPUS/keras_cnn/model ", 1)
+		script.WriteString("status 0 " + strings.Replace(line, " released ", " $CORPUS/keras_cnn/model ", 1) + "stdout '^### '\n")
 	}
 	first, _, _ := strings.Cut(example, "\n")
 	script.WriteString("status 1 " + strings.Replace(first, " model ", " $TROUBLE/write_at_load/model ", 1) + "\nstdout 'Failed on 1 finding'\n")

@@ -1,4 +1,4 @@
-// Package report writes everything that a model holds as one JSON object, which docs/json.md describes.
+// Package report writes everything that a model holds as one JSON object, which docs/report.md describes.
 package report
 
 import (

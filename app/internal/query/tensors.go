@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tfloupe/tfloupe/app/internal/textindex"
-	"github.com/tfloupe/tfloupe/core/checkpoint"
 	"github.com/tfloupe/tfloupe/core/weights"
 )
 
@@ -38,14 +37,6 @@ var SizeByRole = Define("size by role", func(ctx context.Context, s *Scope, _ No
 	}
 	return sizes, nil
 })
-
-// TensorName is how a key or a constant is spelled where its name is not at hand.
-func TensorName(ref Ref) string {
-	if ref.In != "" {
-		return ref.In + "/" + ref.Name
-	}
-	return checkpoint.ShortKey(ref.Name)
-}
 
 func refOf(weight *weights.Weight) Ref {
 	if weight.IsConstant {

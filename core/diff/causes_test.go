@@ -94,6 +94,14 @@ func TestOnlyTheCauseIsListed(t *testing.T) {
 	}
 }
 
+func TestOneChangeMarksAllItsNodes(t *testing.T) {
+	const cell = "x = Placeholder() | dtype=type:DT_FLOAT\nm/cell/a = OP(x)\nm/cell/n = Neg(m/cell/a)\nm/cell/b = OP(m/cell/n)"
+	d := compare(t, graphtest.Parse(t, strings.ReplaceAll(cell, "OP", "Tanh")), graphtest.Parse(t, strings.ReplaceAll(cell, "OP", "Relu")))
+	if got := d.Step("change 1").Place.Nodes; len(got) != 2 || d.Step("change 2") != nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestOtherScalesAreOneChange(t *testing.T) {
 	data, err := fs.ReadFile(bundletest.Fixtures(), "lite/pairs/batch_norm/int8.tflite")
 	if err != nil {

@@ -89,7 +89,7 @@ func Compare(ctx context.Context, a, b *core.Model) (*Result, error) {
 	if a.Main() == nil || b.Main() == nil {
 		return nil, nil
 	}
-	r := &report{Result: &Result{}, seen: map[any]bool{}, isPaired: map[*Stored]bool{}}
+	r := &report{Result: &Result{}, seen: map[any]bool{}, isPaired: map[*Stored]bool{}, places: map[changeKey]int{}}
 	if FamilyOf(a) != FamilyOf(b) {
 		r.doubt("A is a " + a.About.Title + " and B is a " + b.About.Title + ", whose graphs are made of different ops.")
 		return r.Result, nil
@@ -151,6 +151,7 @@ type report struct {
 	isPaired map[*Stored]bool
 	lone     []Pair // weights with nothing in their place, unless another place pairs them
 
+	places    map[changeKey]int // in their lists
 	stateUses []stateUse
 	unknowns  []unknown
 }
@@ -179,10 +180,19 @@ func (r *report) doubt(sentence string) {
 	}
 }
 
+// add lists a change once, with all its nodes in the first signature that shows it.
 func (r *report) add(list *[]Change, c Change) {
-	if r.isNew([3]string{c.Scope, string(c.Kind), c.Detail}) {
-		*list = append(*list, c)
+	key := changeKey{list, c.Scope, c.Detail}
+	if at, found := r.places[key]; !found {
+		r.places[key], *list = len(*list), append(*list, c)
+	} else if first := &(*list)[at]; first.Signature == c.Signature {
+		first.Nodes = append(first.Nodes, c.Nodes...)
 	}
+}
+
+type changeKey struct {
+	list          *[]Change
+	scope, detail string
 }
 
 func (r *report) compareCalls(ctx context.Context, calls [2]call) error {

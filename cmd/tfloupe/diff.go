@@ -85,7 +85,7 @@ func (d *diffCommand) gate(found *diff.Diff) (unknown error) {
 
 func (d *diffCommand) printMarkdown(c *console, found *diff.Diff) {
 	verdict := found.Verdict()
-	c.printf("**%s.** %s\n\nA is %s, and B is %s.\n", markdownText(verdict.Headline), markdownText(verdict.Detail), markdownCode(d.A), markdownCode(d.B))
+	c.printf("### Comparison of %s (A) with %s (B)\n\n**%s.** %s\n", markdownCode(d.A), markdownCode(d.B), markdownText(verdict.Headline), markdownText(verdict.Detail))
 	room := 50_000 // bytes for all cells, since long names can fill a comment even with few rows
 	for _, section := range found.Sections(d.All) {
 		if len(section.Entries) == 0 {

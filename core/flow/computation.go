@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/internal/inline"
+	"github.com/tfloupe/tfloupe/core/internal/xla"
 	"github.com/tfloupe/tfloupe/core/progress"
 )
 
@@ -87,11 +88,17 @@ func (s *simplifier) chipBehind(input inline.Input) int32 {
 }
 
 // next is the drawn node that a data input comes from, or -1.
-func (s *simplifier) next(_ int32, input inline.Input) int32 {
-	if input.Control || s.chipBehind(input) >= 0 {
+func (s *simplifier) next(id int32, input inline.Input) int32 {
+	if input.Control || s.chipBehind(input) >= 0 || s.isShapeOf(id, input) {
 		return -1
 	}
 	return s.direct.Source(input).Node
+}
+
+// isShapeOf reports whether an input only spells out the symbolic shape of a node's result, which its edges show already.
+func (s *simplifier) isShapeOf(id int32, input inline.Input) bool {
+	inputs := s.flat.InputsOf(id)
+	return s.flat.Nodes[id].Frame.Body.Graph().Host.Body != nil && xla.TakesShape(s.flat.Nodes[id].Op()) && len(inputs) == 2 && input == inputs[1] && input != inputs[0]
 }
 
 func (s *simplifier) chip(id int32) Chip {
@@ -162,6 +169,9 @@ func (s *simplifier) op(id int32) Node {
 	}
 	firstEdge, firstChip := len(s.edges), len(s.chips)
 	for position, input := range inputs {
+		if s.isShapeOf(id, input) {
+			continue
+		}
 		if input.Node < 0 {
 			node.Missing = append(node.Missing, flat.Spelling(position))
 		} else if behind := s.chipBehind(input); behind >= 0 {

@@ -55,6 +55,9 @@ func roleOf(op string) graph.Role {
 	return graph.Computes
 }
 
+// TakesShape reports whether the second input of an op is nothing but the shape of its result.
+func TakesShape(op string) bool { return op == "dynamic_broadcast_in_dim" || op == "dynamic_reshape" }
+
 var (
 	categories     map[string]int
 	categoriesOnce sync.Once

@@ -22,7 +22,12 @@ const corpus = "stablehlo/corpus/"
 
 func all(string) bool { return true }
 
-func export(t testing.TB, name string) *core.Model { return Open(t, corpus+"generated/"+name+"/model") }
+func export(t testing.TB, name string) *core.Model {
+	if name = strings.TrimPrefix(name, "generated/"); name == "xla_call_module" {
+		return Open(t, "corpus/generated/xla_call_module/model")
+	}
+	return Open(t, corpus+"generated/"+name+"/model")
+}
 
 func TestReportsAgreeWithMLIR(t *testing.T) {
 	RunReports(t, "stablehlo/corpus", 18, all, func(t *testing.T, _ string, model *core.Model) {
@@ -64,7 +69,7 @@ func TestMultiplyAdds(t *testing.T) {
 	}](Read(corpus + "macs.json")) {
 		name, options := strings.TrimPrefix(name, "generated/"), summary.Options{}
 		switch name {
-		case "encodings", "xla_call_module": // a loop that depends on the data; the main corpus's
+		case "encodings": // its loop depends on the data
 			continue
 		case "legacy_polymorphic":
 			options.Shapes = map[string]tensor.Shape{"x": {1, rounds, 3}}
@@ -91,10 +96,7 @@ func served(t *testing.T, model *core.Model) *xla.Module {
 
 func TestArgumentsAreLinkedToTheirVariables(t *testing.T) {
 	for name, inputs := range Decode[map[string][][]string](Read(corpus + "weights.json")) {
-		if name == "generated/xla_call_module" {
-			continue
-		}
-		model := Open(t, corpus+name+"/model")
+		model := export(t, name)
 		links, main := Must(format.Of(model).Variables(t.Context(), model.Main())), served(t, model).Program().Main
 		for i, keys := range inputs {
 			if variable := links.OfInput(&main.Body, main.Signature.Inputs[i].Name); variable == nil && len(keys) > 0 || variable != nil && !slices.Contains(keys, variable.Key) {

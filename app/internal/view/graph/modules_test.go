@@ -24,6 +24,16 @@ func TestAModuleIsDrawnAsItsLayers(t *testing.T) {
 	}
 }
 
+func TestKerasOnJAXIsDrawnWithoutItsPlumbing(t *testing.T) {
+	want := []string{
+		"image|input", "features|convolution|[3, 3, 1, 4] [4]", "norm|Normalization|4×[4]", "global_average_pooling2d|reduce",
+		"scores|dot_general|[4, 3] [3]", "output_0|output",
+	}
+	if diff := cmp.Diff(want, openJAX(t, "keras_export/model").words()); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestAnOpOfAModuleLeadsToItsWeightsAndItsSignature(t *testing.T) {
 	p := open(t, "xla_call_module/model")
 	p.stage().OnClick(p.box("dot||kernel [3, 4]"), picture.None, false)

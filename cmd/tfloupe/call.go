@@ -44,7 +44,7 @@ func (cmd *callCommand) Run(c *console) error {
 		return err
 	}
 	if archive != "" {
-		c.note("TensorFlow reads no archives; the program expects " + archive + " unpacked, with the model at " + strconv.Quote(inside) + ".")
+		c.note("the program reads no archives; it expects " + archive + " unpacked, with the model at " + strconv.Quote(inside) + ".")
 	}
 	if archive == "" && model.Checkpoint != nil && strings.Contains(loaded, "[") {
 		c.note("TensorFlow reads the [ in " + strconv.Quote(loaded) + " as a pattern, and will not find the weights; move the model to a path without one.")

@@ -49,6 +49,8 @@ func ParseTarget(model *core.Model, text string) (Target, error) {
 	switch {
 	case !model.Format.IsTensorFlow() && len(names) == 0:
 		return "", fmt.Errorf("%s (%s) has no targets to be judged by; leave out --target", model.Name, model.About.Title)
+	case !model.Format.IsTensorFlow() && strings.EqualFold(text, "tflite"):
+		return "", model.RequireTensorFlow("say whether it converts")
 	case !model.Format.IsTensorFlow():
 		return "", fmt.Errorf("%q is no target for %s (%s); choose %s", text, model.Name, model.About.Title, strings.Join(names, " or "))
 	case err != nil && strings.EqualFold(text, "tflite"):

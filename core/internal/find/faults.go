@@ -42,7 +42,7 @@ func ambiguous(folder string, found candidates) *fault.Error {
 	}
 	return &fault.Error{
 		Kind: fault.Ambiguous, File: folder, Problem: problem,
-		Advice: "Open one of them: " + listPaths(found.defaults) + ".", Choices: format.SortedPaths(found.all),
+		Advice: "Open one of them: " + listPaths(slices.Concat(found.defaults, found.others)) + ".", Choices: format.SortedPaths(found.all),
 	}
 }
 

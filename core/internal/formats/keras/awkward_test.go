@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/call"
@@ -62,5 +63,19 @@ func TestProgramNestsItsInputsAsTheModelDoes(t *testing.T) {
 `
 	if !strings.Contains(program, want) {
 		t.Error(program)
+	}
+}
+
+func TestAskingAboutConversionSaysHowToExport(t *testing.T) {
+	if _, err := check.ParseTarget(open(t, mlp), "tflite"); err == nil || !strings.Contains(err.Error(), "model.export") {
+		t.Error(err)
+	}
+}
+
+func TestAFolderOfSeveralModelsNamesItsKerasFileToo(t *testing.T) {
+	frozen := &fstest.MapFile{Data: []byte(`node { name: "x" op: "Placeholder" }`)}
+	_, err := core.Open(fstest.MapFS{"a.pbtxt": frozen, "b.pbtxt": frozen, "c.keras": {Data: read(mlp)}}, ".")
+	if err == nil || !strings.Contains(err.Error(), "c.keras") {
+		t.Error(err)
 	}
 }

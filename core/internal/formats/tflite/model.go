@@ -51,6 +51,8 @@ type value struct {
 
 	isState, isExternal, hasOtherScales bool
 
+	startsLoop bool // is the first value of something that a loop changes, such as an RNN's zero state
+
 	producer *operator
 	reader   *operator // the first
 	position int       // among that one's inputs
@@ -126,6 +128,7 @@ func decode(ctx context.Context, file *files.File) (*model, error) {
 	}
 	d.description = root.Text(3)
 	d.giveKeys()
+	d.markLoopStarts()
 	d.addSignatures(root)
 	return d.model, d.reader.Err()
 }

@@ -232,3 +232,15 @@ func FuzzModel(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { ft.Exercise(t, fstest.MapFS{"m.tflite": {Data: data}}, "m.tflite") })
 }
+
+func TestTheZeroStateOfAnRNNIsNoWeight(t *testing.T) {
+	var count int64
+	for _, w := range ft.Must(ft.Open(t, fixture("lstm_while")).Weights(t.Context())).All {
+		if elements, _ := w.Shape.Elements(); w.Role == weights.Weights {
+			count += elements
+		}
+	}
+	if count != 138 { // as Keras counts an LSTM of 4 units on 3 features, and a Dense of 2
+		t.Errorf("%d parameters", count)
+	}
+}

@@ -22,7 +22,7 @@ func (m *model) listWeights(shard *weights.Shard) (list []weights.Weight) {
 			Entry: weights.At(v.key, v.dtype, v.shape, shard, v.data.Offset, v.data.Size),
 			Name:  v.title, Node: v.node, Quantization: v.scaling(), IsShared: isTaken[v.data.Offset],
 		}
-		if isTaken[v.data.Offset] = true; v.isOperand() {
+		if isTaken[v.data.Offset] = true; v.isOperand() || v.startsLoop {
 			w.Role = weights.Graph
 		}
 		if v.sparsity != nil || v.dtype == tensor.String || perByte(v.dtype) > 1 {
@@ -40,6 +40,22 @@ func (v *value) isOperand() bool {
 	count, _ := v.shape.Elements()
 	isIndex := v.dtype == tensor.Int32 || v.dtype == tensor.Int64 || v.dtype == tensor.Bool
 	return isFixed && size == v.data.Size && v.quantization == nil && v.sparsity == nil && (isIndex && count <= few || len(v.shape) == 0)
+}
+
+// markLoopStarts tells a loop's state from the weights that it is given, which its body hands on unchanged.
+func (m *model) markLoopStarts() {
+	for g, op := range m.allOperators() {
+		index, isSet := op.option("body_subgraph_index").(int64)
+		if op.op != "WHILE" || !isSet || index < 0 || index >= int64(len(m.subgraphs)) {
+			continue
+		}
+		body := m.subgraphs[index]
+		for position, v := range g.values(op.inputs) {
+			if position < min(len(body.inputs), len(body.outputs)) && body.inputs[position] != body.outputs[position] {
+				v.startsLoop = true
+			}
+		}
+	}
 }
 
 func perByte(dtype tensor.DType) int64 {

@@ -96,11 +96,12 @@ func (p *prediction) outcome(skipped []string) format.Outcome {
 	for _, op := range slices.Sorted(maps.Keys(p.left)) {
 		left := p.left[op]
 		finding := format.Finding{Code: needsFlex, Subject: op, Nodes: left.nodes, Problem: left.reason, Advice: cmp.Or(left.fix, fixes[op])}
-		if left.cause == plainIntegers {
+		switch {
+		case left.cause == plainIntegers:
 			finding.Code = notConvertible
-		} else if has(known().Flex, op) {
+		case has(known().Flex, op):
 			finding.Advice = cmp.Or(finding.Advice, "Compute it outside the model, or with other ops.") + " Or add tf.lite.OpsSet.SELECT_TF_OPS to the converter's target_spec.supported_ops."
-		} else {
+		default:
 			finding.Code, finding.Problem = notConvertible, finding.Problem+" Flex does not take it."
 			finding.Advice = cmp.Or(finding.Advice, "Compute it outside the model, or with other ops. With allow_custom_ops the converter writes a file, but no stock runtime can run it.")
 		}

@@ -57,3 +57,22 @@ func TestKnowsTheLimitsOfBuiltins(t *testing.T) {
 		}
 	}
 }
+
+func TestPlainIntegerProductsAndGrowingLists(t *testing.T) {
+	const inputs = `
+		node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_INT8 } } attr { key: "shape" value { shape {} } } }
+		node { name: "m" op: "Placeholder" attr { key: "dtype" value { type: DT_INT8 } } }
+		node { name: "i" op: "Placeholder" attr { key: "dtype" value { type: DT_INT32 } } }
+		node { name: "list" op: "Placeholder" attr { key: "dtype" value { type: DT_VARIANT } } }`
+	for want, node := range map[string]string{
+		"not-convertible BatchMatMulV3": `op: "BatchMatMulV3" input: ["m", "m"]
+			attr [{ key: "Ta" value { type: DT_INT8 } }, { key: "Tb" value { type: DT_INT8 } }, { key: "Tout" value { type: DT_INT32 } }]`,
+		"needs-flex TensorListSetItem": `op: "TensorListSetItem" input: ["list", "i", "x"]
+			attr [{ key: "element_dtype" value { type: DT_INT8 } }, { key: "resize_if_index_out_of_bounds" value { b: true } }]`,
+	} {
+		model := ft.OpenBytes(t, "g.pbtxt", []byte(inputs+`node { name: "y" `+node+` }`))
+		if found := ft.Faults(t, model, "tflite"); !slices.Equal(found, []string{want}) {
+			t.Errorf("found %q, want %q", found, want)
+		}
+	}
+}

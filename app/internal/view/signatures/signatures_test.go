@@ -88,3 +88,10 @@ func TestHighlightKeepsTextAsText(t *testing.T) {
 		t.Errorf("got %s", &markup)
 	}
 }
+
+func TestOnlyTensorFlowHasSessionNames(t *testing.T) {
+	p := viewtest.Open(t, "keras/corpus/generated/k3_mlp/model.keras").Visit("#tab=signatures&kind=input&name=input_layer&in=serving_default")
+	if text := p.Text("panel"); !strings.Contains(text, "Show in graph") || strings.Contains(text, "tf.Session") {
+		t.Error(text)
+	}
+}

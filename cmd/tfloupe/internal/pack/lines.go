@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 )
 
@@ -25,8 +26,8 @@ var (
 	tracingData   = []int{3, 5, 6}
 )
 
-// dropLines zeroes what a stack trace needs beyond the names of functions: files, lines, inlined calls and arguments.
-// That is a seventh of the download.
+// dropLines zeroes what a stack trace needs beyond the names of our own functions: files, lines, inlined calls and arguments.
+// That is a fifth of the download.
 func dropLines(memory []byte) {
 	header := bytes.Index(memory, []byte(tableMagic))
 	u32 := func(at int) int { return int(binary.LittleEndian.Uint32(memory[at:])) }
@@ -39,11 +40,15 @@ func dropLines(memory []byte) {
 	values, functions := region{inHeader(headerValues), map[int]bool{}}, inHeader(headerFunctions)
 	data := region{u32(module + moduleFuncData), map[int]bool{}}
 	names := memory[inHeader(headerNames):inHeader(headerUnits)]
-	keptNames := make([]byte, len(names)) // the others are of inlined functions
+	keptNames := []byte("\x00" + unnamed + "\x00") // the runtime takes offset 0 for no name
 	for i := range u32(header + headerCount) {
 		at := functions + u32(functions+8*i+4)
 		name, _, _ := bytes.Cut(names[u32(at+funcName):], []byte{0})
-		copy(keptNames[u32(at+funcName):], name)
+		nameAt := 1
+		if isNameKept(name) {
+			nameAt, keptNames = len(keptNames), append(append(keptNames, name...), 0)
+		}
+		binary.LittleEndian.PutUint32(memory[at+funcName:], uint32(nameAt))
 		field := func(of region, at int, isKept bool, none uint32) {
 			if offset := u32(at); uint32(offset) != none {
 				of.isKept[offset] = of.isKept[offset] || isKept
@@ -64,11 +69,24 @@ func dropLines(memory []byte) {
 			field(data, at+funcSize+4*(tables+n), !slices.Contains(tracingData, n), noFuncData)
 		}
 	}
-	copy(names, keptNames)
+	clear(names[copy(names, keptNames):])
 	clear(memory[inHeader(headerUnits):values.start])
 	values.clearUnused(memory)
 	data.clearUnused(memory)
 }
+
+// unnamed stands for each name that is dropped. It is spelled as a method, which the runtime expects of a wrapper that panics.
+const unnamed = "unnamed.(*T).f"
+
+// isNameKept holds for the runtime, which knows its own functions by their names, and for our declared functions.
+func isNameKept(name []byte) bool {
+	return bytes.HasPrefix(name, []byte("runtime.")) || ownFunction.Match(name) && !closure.Match(name)
+}
+
+var (
+	ownFunction = regexp.MustCompile(`^github\.com/tfloupe/[^[]*$`)
+	closure     = regexp.MustCompile(`\.(func|deferwrap|gowrap)\d|-range\d|-fm$`)
+)
 
 // A region holds items, each of which ends where the next begins.
 type region struct {

@@ -52,11 +52,12 @@ func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 		add("Custom ops and Python callbacks", opTypes, Passed, UnknownOp, PythonCallback)
 		add("File, network and process ops", nodes, Passed, UnsafeOp)
 		add("Pinned devices", nodes, Passed, PinnedDevice)
-		if r.Target != 0 {
+		switch {
+		case r.Target != 0:
 			add("Ops and attributes that "+r.Target.String()+" lacks", opTypes, Passed, targetCodes...)
-		} else if c.compiled.count > 0 {
+		case c.compiled.count > 0:
 			add("Ops and attributes that no known release accepts", opTypes+", without those of StableHLO", Passed, targetCodes...)
-		} else {
+		default:
 			add("Ops and attributes that no known release accepts", opTypes, Passed, targetCodes...)
 		}
 		if state, extent := Passed, plain.Count(signatureCount, "signature"); signatureCount > 0 {

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tfloupe/tfloupe/core/diff"
-	. "github.com/tfloupe/tfloupe/core/internal/formats/formattest"
+	"github.com/tfloupe/tfloupe/core/internal/formats/formattest"
 	"github.com/tfloupe/tfloupe/core/internal/xla"
 )
 
@@ -29,7 +29,7 @@ func graphWith(module []byte) []byte {
 
 func seeds(t testing.TB) (modules [][]byte) {
 	for _, path := range []string{"encodings/graph.pb", "branches/model", "baked_weights/model", "legacy_polymorphic/model", "keras_export/model", "newest_sharded/model"} {
-		for _, module := range xla.Modules(Open(t, corpus+"generated/"+path).Main().Graph) {
+		for _, module := range xla.Modules(formattest.Open(t, corpus+"generated/"+path).Main().Graph) {
 			modules = append(modules, []byte(module.Node().Attr("module").Text()))
 		}
 	}
@@ -37,7 +37,7 @@ func seeds(t testing.TB) (modules [][]byte) {
 }
 
 func exercise(t *testing.T, module []byte) {
-	Exercise(t, fstest.MapFS{"graph.pb": {Data: graphWith(module)}}, "graph.pb")
+	formattest.Exercise(t, fstest.MapFS{"graph.pb": {Data: graphWith(module)}}, "graph.pb")
 }
 
 func FuzzModule(f *testing.F) {
@@ -50,7 +50,7 @@ func FuzzModule(f *testing.F) {
 func TestEveryCutIsDamage(t *testing.T) {
 	whole := seeds(t)[5]
 	for size := 0; size < len(whole); size += 7 {
-		program := xla.Modules(OpenBytes(t, "graph.pb", graphWith(whole[:size])).Main().Graph)[0].Program()
+		program := xla.Modules(formattest.OpenBytes(t, "graph.pb", graphWith(whole[:size])).Main().Graph)[0].Program()
 		if obstacle, isDamage := program.Obstacle(); !isDamage {
 			t.Fatalf("%d of %d bytes: %q", size, len(whole), obstacle)
 		}
@@ -60,8 +60,8 @@ func TestEveryCutIsDamage(t *testing.T) {
 func TestEveryBytecodeVersionComputesTheSame(t *testing.T) {
 	versions := seeds(t)[:6]
 	for i, module := range versions[1:] {
-		d := Must(diff.New(t.Context(), OpenBytes(t, "a.pb", graphWith(versions[0])), OpenBytes(t, "b.pb", graphWith(module))))
-		if Must(0, d.Run(t.Context())); d.Verdict().Headline != "B computes the same as A" {
+		d := formattest.Must(diff.New(t.Context(), formattest.OpenBytes(t, "a.pb", graphWith(versions[0])), formattest.OpenBytes(t, "b.pb", graphWith(module))))
+		if formattest.Must(0, d.Run(t.Context())); d.Verdict().Headline != "B computes the same as A" {
 			t.Errorf("encoding %d: %+v", i+1, d.Verdict())
 		}
 	}

@@ -92,7 +92,9 @@ func compareJSON(t *testing.T, at string, got, want any, slack float64) {
 	switch want := want.(type) {
 	case map[string]any:
 		record, _ := got.(map[string]any)
-		delete(record, "problem") // our own additions
+		// Our own additions.
+		delete(record, "problem")
+		delete(record, "xla_modules")
 		if _, isTensor := want["head"]; isTensor {
 			delete(record, "name")
 		}

@@ -9,7 +9,7 @@ import (
 
 // ballast is never touched, so it takes no memory, but it counts as live: the collector waits
 // until about as much again has been allocated, where it would otherwise start at 4 MB.
-var ballast []byte
+var ballast []byte //nolint:unused // being reachable is its use
 
 // collectRarely puts off the first collection until the heap has about that many megabytes, so that none delays the start.
 func collectRarely(megabytes int) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core/check"
 	ft "github.com/tfloupe/tfloupe/core/internal/formats/formattest"
+	"github.com/tfloupe/tfloupe/core/internal/graphtest"
 )
 
 func TestAgreesWithTheConverter(t *testing.T) {
@@ -70,7 +71,7 @@ func TestPlainIntegerProductsAndGrowingLists(t *testing.T) {
 		"needs-flex TensorListSetItem": `op: "TensorListSetItem" input: ["list", "i", "x"]
 			attr [{ key: "element_dtype" value { type: DT_INT8 } }, { key: "resize_if_index_out_of_bounds" value { b: true } }]`,
 	} {
-		model := ft.OpenBytes(t, "g.pbtxt", []byte(inputs+`node { name: "y" `+node+` }`))
+		model := graphtest.Open(t, []byte(inputs+`node { name: "y" `+node+` }`))
 		if found := ft.Faults(t, model, "tflite"); !slices.Equal(found, []string{want}) {
 			t.Errorf("found %q, want %q", found, want)
 		}

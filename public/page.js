@@ -123,23 +123,31 @@
    * @param {string} script
    * @returns {{worker: Worker, port: MessagePort}}
    */
-  function startWorker(module, script) {
-    const worker = new Worker(script);
+  function startWorker(module, script, worker = new Worker(script)) {
     const { port1, port2 } = new MessageChannel();
     worker.postMessage({ module, build, script, port: port2, isAheadOfUser: !wasOffered }, [port2]);
     return { worker, port: port1 };
   }
 
-  /** @returns {Promise<never>} which rejects if the program cannot run, or ends */
-  async function start() {
-    const [module, ...scripts] = await Promise.all([
-      compile(),
-      ...["wasm_exec.js", "worker.js"].map(async (name) => (await get(name)).text()),
-      new Promise((resolve) => addEventListener("DOMContentLoaded", () => resolve(""))),
-    ]);
+  /**
+   * A worker needs the page's thread in order to start, so the first one starts before the program takes that thread.
+   * @returns {Promise<{script: string, worker: Worker}>}
+   */
+  async function loadWorker() {
+    const scripts = await Promise.all(["wasm_exec.js", "worker.js"].map(async (name) => (await get(name)).text()));
     // A worker inherits the page's Content-Security-Policy only if it comes from a blob: URL.
     const script = URL.createObjectURL(new Blob(scripts, { type: "text/javascript" }));
-    const unclaimed = [startWorker(module, script)];
+    return { script, worker: new Worker(script) };
+  }
+
+  /** @returns {Promise<never>} which rejects if the program cannot run, or ends */
+  async function start() {
+    const [module, { script, worker }] = await Promise.all([
+      compile(),
+      loadWorker(),
+      new Promise((resolve) => addEventListener("DOMContentLoaded", () => resolve(""))),
+    ]);
+    const unclaimed = [startWorker(module, script, worker)];
     const registered = register();
     window.tfloupe = {
       installable,

@@ -7,7 +7,10 @@ import (
 	"strings"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
 
@@ -30,6 +33,18 @@ func (p *Page) Choose(paths ...string) {
 	} else {
 		p.ChooseIn("#open-files", paths...)
 	}
+}
+
+// VisitChoosing goes to an address, and chooses a folder as soon as the page has its input.
+// Visit and Choose take several round trips, each of which waits behind the starting program.
+func (p *Page) VisitChoosing(address, folder string) {
+	p.t.Helper()
+	p.expectOrigin(address)
+	Call(p, page.Navigate, page.NavigateParams{URL: address})
+	const chooser = `document.getElementById("open-folder") ??
+		new Promise((resolve) => addEventListener("DOMContentLoaded", () => resolve(document.getElementById("open-folder"))))`
+	found := Call(p, runtime.Evaluate, runtime.EvaluateParams{Expression: chooser, AwaitPromise: new(true)})
+	Call(p, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: p.absolute([]string{folder}), ObjectID: found.Result.ObjectID})
 }
 
 // ChooseIn gives paths to the file input that matches a CSS selector.

@@ -165,12 +165,17 @@ func run[R any](p *Page, action chromedp.Action[R]) R {
 // Visit loads an address, whose origin becomes the only one that the page may ask for anything.
 func (p *Page) Visit(address string) {
 	p.t.Helper()
+	p.expectOrigin(address)
+	p.Do(chromedp.Navigate(address))
+}
+
+func (p *Page) expectOrigin(address string) {
+	p.t.Helper()
 	parsed, err := url.Parse(address)
 	must(p.t, err)
 	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	p.origin = parsed.Scheme + "://" + parsed.Host + "/"
-	p.mutex.Unlock()
-	p.Do(chromedp.Navigate(address))
 }
 
 // Reload loads the page again, and waits until it can take a model.

@@ -67,7 +67,8 @@ func Serve(mount func(sources js.Value) (fs.FS, core.Opener), prepare func(conte
 	idle, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
 	s.port.Set("onmessage", handler(func(event js.Value) { interrupt(); s.receive(event.Get("data")) }))
-	if pacer := newPacer(0); loader.Get("isAheadOfUser").Truthy() {
+	// This pacer's first step is a pause, in which files that came during the start are heard.
+	if pacer := (pacer{}); loader.Get("isAheadOfUser").Truthy() && pacer.pace() && idle.Err() == nil {
 		prepare(progress.Observe(idle, func(progress.Update) { pacer.pace() }))
 	}
 	s.port.Call("postMessage", object{"type": readyMessage})

@@ -14,8 +14,11 @@ const (
 	tableMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
 
 	headerCount, headerNames, headerUnits, headerValues, headerFunctions          = 8, 32, 40, 56, 64
-	moduleFuncData                                                                = 320
+	moduleBuckets, moduleFuncData                                                 = 152, 320
 	funcName, funcFrames, funcFile, funcTables, funcUnit, funcDataCount, funcSize = 4, 16, 20, 28, 32, 43, 44
+
+	// The runtime finds a function by the first five bytes of its buckets, and never reads the rest.
+	bucketsSize, bucketsRead = 16 * 20, 5
 
 	noFuncData = math.MaxUint32
 )
@@ -27,7 +30,7 @@ var (
 )
 
 // dropLines zeroes what a stack trace needs beyond the names of our own functions: files, lines, inlined calls and arguments.
-// That is a fifth of the download.
+// That is a fifth of the download. It also zeroes the unread buckets, which are 4 MB once unpacked.
 func dropLines(memory []byte) {
 	header := bytes.Index(memory, []byte(tableMagic))
 	u32 := func(at int) int { return int(binary.LittleEndian.Uint32(memory[at:])) }
@@ -68,6 +71,10 @@ func dropLines(memory []byte) {
 		for n := range int(memory[at+funcDataCount]) {
 			field(data, at+funcSize+4*(tables+n), !slices.Contains(tracingData, n), noFuncData)
 		}
+	}
+	for i := range u32(header+headerCount) - 1 { // the last function has fewer buckets
+		buckets := u32(module+moduleBuckets) + i*bucketsSize
+		clear(memory[buckets+bucketsRead : buckets+bucketsSize])
 	}
 	clear(names[copy(names, keptNames):])
 	clear(memory[inHeader(headerUnits):values.start])

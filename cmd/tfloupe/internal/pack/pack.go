@@ -62,7 +62,7 @@ type codeKey struct {
 	kind    byte // parts operands that have the same prefix but little else in common
 }
 
-// Program packs a module. What unpacks is the same but for its data, which is in one segment.
+// Program packs a module. What unpacks is the same but for its data, which is trimmed.
 func Program(module []byte) (packed []byte, err error) {
 	// The input is the linker's, so a surprise means that a new Go writes what this does not know.
 	defer func() {
@@ -70,7 +70,7 @@ func Program(module []byte) (packed []byte, err error) {
 			err = fmt.Errorf("cannot pack the WebAssembly: %v", cause)
 		}
 	}()
-	module = joinData(module)
+	module = trimData(module)
 	start, end := findSection(module, codeSection)
 	p := &packer{reader: reader{module, start}, known: map[codeKey]*code{}}
 	p.uint() // the section's size

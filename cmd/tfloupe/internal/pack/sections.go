@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 )
@@ -42,9 +43,12 @@ func findSection(module []byte, id byte) (start, end int) {
 	}
 }
 
-// joinData puts the module's data in one segment. The linker makes 100,000 to leave out zeros,
-// whose addresses compress far worse than the zeros do.
-func joinData(module []byte) []byte {
+// gap is a run of zeros that is left out of the data, since each start of the page reads and hashes the whole module.
+// The linker leaves out shorter ones too, but their addresses compress far worse than the zeros do.
+var gap = make([]byte, 256)
+
+// trimData writes the module's data again, without what the page never reads.
+func trimData(module []byte) []byte {
 	start, end := findSection(module, dataSection)
 	r := reader{module, start}
 	r.uint() // the section's size
@@ -58,6 +62,21 @@ func joinData(module []byte) []byte {
 		copy(memory[offset:], content)
 	}
 	dropLines(memory)
-	section := append(binary.AppendUvarint([]byte{1, 0, opConst32, 0, opEnd}, uint64(len(memory))), memory...)
+	section := segments(memory)
 	return slices.Concat(module[:start], binary.AppendUvarint(nil, uint64(len(section))), section, module[end:])
+}
+
+// segments spells the contents of a data section.
+func segments(memory []byte) []byte {
+	var spelled []byte
+	var count uint64
+	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; count++ {
+		offset := len(memory) - len(rest)
+		content, after, _ := bytes.Cut(rest, gap)
+		// The offset is a signed number, always in four bytes, so that its sign bit stays clear.
+		spelled = append(spelled, 0, opConst32, byte(offset)|0x80, byte(offset>>7)|0x80, byte(offset>>14)|0x80, byte(offset>>21), opEnd)
+		spelled = append(binary.AppendUvarint(spelled, uint64(len(content))), content...)
+		rest = bytes.TrimLeft(after, "\x00")
+	}
+	return append(binary.AppendUvarint(nil, count), spelled...)
 }

@@ -87,7 +87,11 @@ func printLayers(c *console, name string, s *summary.Summary, limits []limit) {
 		gap = ""
 	}
 	for _, l := range limits {
-		c.printf("%s%s\n", gap, c.paint(map[bool]style{true: green, false: red}[l.Outcome == limitMet], l.Message))
+		colour := red
+		if l.Outcome == limitMet {
+			colour = green
+		}
+		c.printf("%s%s\n", gap, c.paint(colour, l.Message))
 		gap = ""
 	}
 }

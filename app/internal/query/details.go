@@ -78,10 +78,13 @@ var NodeDetails = Define("node details", func(ctx context.Context, s *Scope, ref
 	}
 	// What the user set comes first, then defaults, then TensorFlow's own notes.
 	rank := func(attr graph.Attr) int {
-		if attr.Name != "" && attr.Name[0] == '_' {
+		switch {
+		case attr.Name != "" && attr.Name[0] == '_':
 			return 2
+		case attr.IsDefault:
+			return 1
 		}
-		return map[bool]int{true: 1}[attr.IsDefault]
+		return 0
 	}
 	for wanted := range 3 {
 		for _, attr := range attrs {

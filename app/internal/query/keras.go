@@ -94,7 +94,11 @@ func (t *pythonText) value(value any) {
 	case nil:
 		t.WriteString("None")
 	case bool:
-		t.WriteString(map[bool]string{true: "True", false: "False"}[value])
+		if value {
+			t.WriteString("True")
+		} else {
+			t.WriteString("False")
+		}
 	case json.Number:
 		t.WriteString(value.String())
 	case string:

@@ -1,8 +1,6 @@
 package graphbuild
 
 import (
-	"math"
-
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tfloupe/tfloupe/core/graph"
@@ -35,9 +33,6 @@ func Text(name, text string) Attr { return Attr{name: name, value: appendText(ni
 
 // Int is an integer.
 func Int(name string, n int64) Attr { return Attr{name: name, value: appendNumber(nil, 3, uint64(n))} }
-
-// Float is a number of single precision.
-func Float(name string, x float32) Attr { return Attr{name: name, value: appendFloat(nil, x)} }
 
 // Bool is a truth value.
 func Bool(name string, b bool) Attr { return Attr{name: name, value: appendBool(nil, b)} }
@@ -85,9 +80,6 @@ func Ints(name string, numbers []int64) Attr {
 	return list(name, numbers, func(to []byte, n int64) []byte { return appendNumber(to, 3, uint64(n)) })
 }
 
-// Floats is a list of numbers.
-func Floats(name string, numbers []float32) Attr { return list(name, numbers, appendFloat) }
-
 // DTypes is a list of element types.
 func DTypes(name string, dtypes []tensor.DType) Attr { return list(name, dtypes, appendDType) }
 
@@ -116,10 +108,6 @@ func appendText(to []byte, field protowire.Number, text string) []byte {
 
 func appendNumber(to []byte, field protowire.Number, number uint64) []byte {
 	return protowire.AppendVarint(protowire.AppendTag(to, field, protowire.VarintType), number)
-}
-
-func appendFloat(to []byte, x float32) []byte {
-	return protowire.AppendFixed32(protowire.AppendTag(to, 4, protowire.Fixed32Type), math.Float32bits(x))
 }
 
 func appendBool(to []byte, b bool) []byte { return appendNumber(to, 5, protowire.EncodeBool(b)) }

@@ -118,7 +118,10 @@ func (s *state) row(layer query.CostRow, largest, totals summary.Cost) view.Row 
 
 func (s *state) toolbar(p *view.Page, groups []string) g.Node {
 	source, _ := graph.Computation(p)
-	mode := map[bool]string{false: "tree", true: "flat"}[s.isFlat]
+	mode := "tree"
+	if s.isFlat {
+		mode = "flat"
+	}
 	fold, folded := "Collapse all", groups
 	if len(s.closed) > 0 {
 		fold, folded = "Expand all", nil

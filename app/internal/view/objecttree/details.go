@@ -54,7 +54,10 @@ func details(p *view.Page) g.Node {
 
 func about(p *view.Page, facts query.ObjectFacts) g.Node {
 	trainable := map[link.Trainable]string{link.TrainableYes: "Yes", link.TrainableNo: "No"}[facts.Trainable]
-	nameLabel := map[bool]string{true: "File", false: "Name"}[facts.Kind == "asset"]
+	nameLabel := "Name"
+	if facts.Kind == "asset" {
+		nameLabel = "File"
+	}
 	return view.Section("Object", nil, view.Facts(
 		g.If(facts.OwnName != "", view.Fact(nameLabel, view.Mono(facts.OwnName))),
 		g.If(facts.Class != "", view.Fact("Identifier", view.Mono(facts.Class))),

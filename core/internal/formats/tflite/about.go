@@ -64,10 +64,12 @@ func (m *model) formulas() (f format.Facts) {
 }
 
 func (m *model) runtimeFacts(p precision) (f format.Facts) {
-	needs := map[bool][]string{} // by whether Flex has it
+	var flex, custom []string
 	for _, op := range m.allOperators() {
-		if name, isFlex := op.flexOp(); op.needsOtherCode() {
-			needs[isFlex] = append(needs[isFlex], name)
+		if name, isFlex := op.flexOp(); isFlex {
+			flex = append(flex, name)
+		} else if op.needsOtherCode() {
+			custom = append(custom, name)
 		}
 	}
 	list := func(names []string) string {
@@ -78,19 +80,19 @@ func (m *model) runtimeFacts(p precision) (f format.Facts) {
 		f.Add("Oldest runtime", "The file does not say")
 	case m.lastMinRuntime == "" || p.activations[tensor.Int16] > 0: // the quantizer does not work the version out again
 		f.Add("Oldest runtime", "TensorFlow Lite "+m.minRuntime+" before it was quantized; the integer ops may need a later one")
-	case needs[true] != nil:
+	case flex != nil:
 		f.Add("Oldest runtime", "TensorFlow Lite "+m.minRuntime+" for the builtins; the Flex ops may need a later one")
 	default:
 		f.Add("Oldest runtime", "TensorFlow Lite "+m.minRuntime)
 	}
-	if len(needs) == 0 {
+	if flex == nil && custom == nil {
 		f.Add("Ops", "Builtins only")
 	}
-	if needs[true] != nil {
-		f.Add("Needs Flex for", list(needs[true]))
+	if flex != nil {
+		f.Add("Needs Flex for", list(flex))
 	}
-	if needs[false] != nil {
-		f.Add("Needs custom code for", list(needs[false]))
+	if custom != nil {
+		f.Add("Needs custom code for", list(custom))
 	}
 	if external := m.countValues(func(v *value) bool { return v.isExternal }); external > 0 {
 		f.Add("Weights in other files", plain.Count(external, "tensor")+", which tfloupe does not read")

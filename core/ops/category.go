@@ -1,6 +1,9 @@
 package ops
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // A Category is a group of ops that are drawn in one colour. It is for this module only.
 type Category uint8
@@ -22,16 +25,16 @@ func (c Category) String() string {
 	return [...]string{"other", "linear", "activation", "normalization", "reduction", "arithmetic", "control", "input"}[c]
 }
 
-// members lists ops by their whole name, less any version. Each name stands between spaces.
+// members lists ops by their whole name, less any version.
 var members = [...]string{
-	Linear: " Einsum XlaEinsum XlaDot Dilation2D CudnnRNN BlockLSTM LSTMBlockCell GRUBlockCell Conv XlaConv ",
-	Activation: " Relu Relu6 ReluX LeakyRelu Elu Selu Gelu Prelu Sigmoid Tanh Softmax LogSoftmax Softplus Softsign" +
-		" Swish Mish SparseSoftmax ",
-	Normalization: " LRN InstanceNorm LayerNorm ",
-	Reduction: " Sum Mean Max Min Prod All Any ArgMax ArgMin EuclideanNorm L2Loss Cumsum Cumprod CumulativeLogsumexp" +
+	Linear: "Einsum XlaEinsum XlaDot Dilation2D CudnnRNN BlockLSTM LSTMBlockCell GRUBlockCell Conv XlaConv",
+	Activation: "Relu Relu6 ReluX LeakyRelu Elu Selu Gelu Prelu Sigmoid Tanh Softmax LogSoftmax Softplus Softsign" +
+		" Swish Mish SparseSoftmax",
+	Normalization: "LRN InstanceNorm LayerNorm",
+	Reduction: "Sum Mean Max Min Prod All Any ArgMax ArgMin EuclideanNorm L2Loss Cumsum Cumprod CumulativeLogsumexp" +
 		" TopK ApproxTopK InTopK NthElement Bincount DenseBincount SparseBincount RaggedBincount ReduceJoin" +
-		" SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits CTCLoss XlaReduce XlaReduceWindow ",
-	Arithmetic: " Add AddN AccumulateN BiasAdd Sub Mul MulNoNan Div DivNoNan RealDiv FloorDiv TruncateDiv Mod FloorMod" +
+		" SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits CTCLoss XlaReduce XlaReduceWindow",
+	Arithmetic: "Add AddN AccumulateN BiasAdd Sub Mul MulNoNan Div DivNoNan RealDiv FloorDiv TruncateDiv Mod FloorMod" +
 		" TruncateMod Neg Abs Sign Square SquaredDifference Sqrt Rsqrt Pow Exp Expm1 Log Log1p Reciprocal Inv" +
 		" Xdivy Xlogy Xlog1py Maximum Minimum ClipByValue Floor Ceil Round Rint NextAfter" +
 		" Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Asinh Acosh Atanh Erf Erfc Erfinv Ndtri" +
@@ -39,15 +42,25 @@ var members = [...]string{
 		" Equal NotEqual ApproximateEqual Less LessEqual Greater GreaterEqual IsNan IsInf IsFinite Select" +
 		" LogicalAnd LogicalOr LogicalNot BitwiseAnd BitwiseOr BitwiseXor Invert LeftShift RightShift PopulationCount" +
 		" Complex ComplexAbs Real Imag Conj Angle AudioSpectrogram Mfcc SparseAdd SparseTensorDenseAdd" +
-		" Cholesky Qr Svd Lu Eig SelfAdjointEig MatrixInverse MatrixSolve MatrixTriangularSolve MatrixDeterminant ",
-	Control: " If StatelessIf Case StatelessCase While StatelessWhile For PartitionedCall StatefulPartitionedCall" +
+		" Cholesky Qr Svd Lu Eig SelfAdjointEig MatrixInverse MatrixSolve MatrixTriangularSolve MatrixDeterminant",
+	Control: "If StatelessIf Case StatelessCase While StatelessWhile For PartitionedCall StatefulPartitionedCall" +
 		" RemoteCall TPUPartitionedCall BatchFunction MapDefun SymbolicGradient XlaCallModule XlaLaunch XlaIf XlaWhile" +
 		" Switch SwitchN Merge Enter Exit NextIteration LoopCond RefSwitch RefMerge RefEnter RefExit RefNextIteration" +
-		" NoOp ControlTrigger Assert Abort PyFunc PyFuncStateless EagerPyFunc ",
-	Input: " Placeholder PlaceholderWithDefault Arg ReadFile WriteFile MatchingFiles ImmutableConst RecordInput" +
+		" NoOp ControlTrigger Assert Abort PyFunc PyFuncStateless EagerPyFunc",
+	Input: "Placeholder PlaceholderWithDefault Arg ReadFile WriteFile MatchingFiles ImmutableConst RecordInput" +
 		" Save SaveSlices Restore RestoreSlice MergeV2Checkpoints ShardedFilename ShardedFilespec LoadAndRemapMatrix" +
-		" InitializeTableFromTextFile Print ",
+		" InitializeTableFromTextFile Print",
 }
+
+var categoryByName = sync.OnceValue(func() map[string]Category {
+	byName := map[string]Category{}
+	for category, names := range members {
+		for name := range strings.FieldsSeq(names) {
+			byName[name] = Category(category)
+		}
+	}
+	return byName
+})
 
 // families gives the category of the ops that have a word in their name. The first match counts.
 var families = []struct {
@@ -69,11 +82,9 @@ func CategoryOf(op string) Category {
 		return Other
 	}
 	name := strings.TrimPrefix(strings.TrimPrefix(op, "_"), "Quantized")
-	name = " " + withoutVersion(strings.TrimSuffix(withoutVersion(name), "Grad")) + " "
-	for category, names := range members {
-		if strings.Contains(names, name) {
-			return Category(category)
-		}
+	name = withoutVersion(strings.TrimSuffix(withoutVersion(name), "Grad"))
+	if category, isListed := categoryByName()[name]; isListed {
+		return category
 	}
 	for _, family := range families {
 		if strings.Contains(name, family.word) {

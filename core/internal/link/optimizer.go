@@ -115,7 +115,11 @@ func (t *Table) markByNames() {
 }
 
 func unnumbered(name string) string {
-	return strings.TrimSuffix(strings.TrimRight(name, "0123456789"), "_")
+	end := len(name)
+	for end > 0 && '0' <= name[end-1] && name[end-1] <= '9' { // TrimRight would make a set of the digits for each key
+		end--
+	}
+	return strings.TrimSuffix(name[:end], "_")
 }
 
 // isOptimizerScope knows Keras's habit under TF1: "Adam/iterations", "training/Adam/dense/kernel/m".

@@ -57,25 +57,33 @@ func (m Message) Read(err *error) Reader {
 
 // Next moves to the next field, and reports whether there is one.
 func (r *Reader) Next() bool {
-	const maxHeader = 2 * binary.MaxVarintLen64
 	if r.position >= r.end || *r.err != nil {
 		return false
 	}
-	if len(r.ahead) < maxHeader && !r.fill(maxHeader) {
-		return false
-	}
 	r.start, r.payload = r.position, nil
-	// Nearly every field of a graph is short, with one byte each for its tag and its length.
-	if a := r.ahead; len(a) >= 2 && a[0]&0x87 == byte(protowire.BytesType) && a[0] >= 8 && a[1] < 0x80 && 2+int(a[1]) <= len(a) {
-		end := 2 + int(a[1])
+	// Nearly every field of a graph has one byte for its tag, and one for its number or its length.
+	a := r.ahead
+	if len(a) < 2 || a[0] < 8 || a[1] >= 0x80 {
+		return r.nextField()
+	}
+	switch end := 2 + int(a[1]); {
+	case a[0]&0x87 == byte(protowire.BytesType) && end <= len(a):
 		r.Tag, r.number, r.payload = Bytes|Tag(a[0]>>3), uint64(a[1]), a[2:end:end]
 		r.ahead, r.position = a[end:], r.position+int64(end)
-		return true
+	case a[0]&0x87 == byte(protowire.VarintType):
+		r.Tag, r.number = Varint|Tag(a[0]>>3), uint64(a[1])
+		r.ahead, r.position = a[2:], r.position+2
+	default:
+		return r.nextField()
 	}
-	return r.nextField()
+	return true
 }
 
 func (r *Reader) nextField() bool {
+	const maxHeader = 2 * binary.MaxVarintLen64
+	if int64(len(r.ahead)) < min(maxHeader, r.end-r.position) && !r.fill(maxHeader) {
+		return false
+	}
 	number, wireType, tagSize := protowire.ConsumeTag(r.ahead)
 	if tagSize < 0 || !number.IsValid() {
 		return r.failField("a field has no valid tag")

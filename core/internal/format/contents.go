@@ -217,7 +217,28 @@ func (c *Contents) AddShard(shard *weights.Shard) {
 // SetWeights is for a format that has its whole list at once. The Store must be there.
 func (c *Contents) SetWeights(keyed []weights.Weight) {
 	c.Store.Keys = len(keyed)
-	c.ListWeights = func(context.Context) (weights.Listing, error) { return weights.Listing{Keyed: keyed}, nil }
+	c.ListWeights = func(context.Context) (weights.Listing, error) {
+		return weights.Listing{Keyed: keyed, Files: c.structureAround(keyed)}, nil
+	}
+}
+
+// structureAround is the bytes of the data files that are no tensor's, such as HDF5's trees. In a damaged model they may be lost tensors.
+func (c *Contents) structureAround(keyed []weights.Weight) []weights.File {
+	if len(c.Problems) > 0 {
+		return nil
+	}
+	var left int64
+	for _, file := range c.Files {
+		if file.Role == FileData {
+			left += file.Size
+		}
+	}
+	for i := range keyed {
+		if w := &keyed[i]; !w.IsShared {
+			left -= min(left, w.Size)
+		}
+	}
+	return []weights.File{{Size: left, Role: weights.Index}}
 }
 
 // Main returns the meta graph that is tagged just "serve", else the first that has that tag, else the first, or nil.

@@ -215,3 +215,18 @@ func FuzzOpen(f *testing.F) {
 		}
 	})
 }
+
+func TestTheSizesByRoleAddUpToTheFiles(t *testing.T) {
+	for _, name := range []string{mlp, corpus + "k114_trained/model.h5", corpus + "h5_gzip/model.h5"} {
+		m, unexplained := open(t, name), int64(0)
+		for _, file := range m.Files {
+			unexplained += file.Size
+		}
+		for _, share := range formattest.Must(m.Weights(t.Context())).Shares {
+			unexplained -= share.Bytes
+		}
+		if unexplained != 0 {
+			t.Errorf("%s: %d bytes have no role", name, unexplained)
+		}
+	}
+}

@@ -32,6 +32,9 @@ func (g *subgraph) nameOf(op *operator, position int) string {
 		return clip(shared, maxName)
 	}
 	for _, v := range g.values(op.outputs) {
+		if scope := torchScope(v.name); scope != "" {
+			return scope + "/" + strings.ToLower(op.op)
+		}
 		if v.isNamed() {
 			return cmp.Or(sourceOf(op, v), v.shortName())
 		}
@@ -42,6 +45,22 @@ func (g *subgraph) nameOf(op *operator, position int) string {
 		}
 	}
 	return strings.ToLower(op.op) + "_" + strconv.Itoa(position)
+}
+
+// torchScope is the innermost module of a name from PyTorch's converter, without the Python packages of the classes, and "" for any other name.
+// That converter ends each path with ";", as in "pkg.Net;;pkg.Net/torch.nn.modules.linear.Linear_fc;2".
+func torchScope(name string) string {
+	innermost := ""
+	for joined := range strings.SplitSeq(strings.TrimRight(name, "0123456789")+";", ";;") { // a name of TensorFlow's is left with a ";"
+		if strings.Contains(joined, ".") && !strings.Contains(joined, ";") && strings.Count(joined, "/") >= strings.Count(innermost, "/") {
+			innermost = joined
+		}
+	}
+	modules := strings.Split(innermost, "/")
+	for i, module := range modules {
+		modules[i] = module[strings.LastIndexByte(module, '.')+1:]
+	}
+	return clip(strings.Join(modules, "/"), maxName)
 }
 
 // mainOps has a word from the name of the TensorFlow op at the heart of a fused operator.

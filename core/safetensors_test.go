@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/check"
+	"github.com/tfloupe/tfloupe/core/internal/formats/formattest"
 )
 
 func TestSafetensorsAgreeWithTheirLibrary(t *testing.T) {
@@ -107,4 +108,11 @@ func FuzzSafetensors(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestNothingIsClaimedOfNoTensors(t *testing.T) {
+	report, err := check.RunFor(t.Context(), formattest.OpenBytes(t, "model.safetensors", []byte(safetensorsOf("{}", ""))), "")
+	if err != nil || len(report.Checks) != 1 {
+		t.Errorf("only the file can be checked: %v, %+v", err, report)
+	}
 }

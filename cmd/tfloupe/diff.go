@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tfloupe/tfloupe/core/diff"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -150,27 +149,14 @@ func (d *diffCommand) lines(entries []diff.Entry) (lines []diff.Line) {
 }
 
 func printDiffLines(c *console, subject string, lines []diff.Line) {
-	const maxWidth = 60 // a longer cell pushes only its own line aside
-	cellsOf := func(line diff.Line) [4]string {
-		return [4]string{plain.Text(line.Name), line.Change, plain.Text(line.A), plain.Text(line.B)}
-	}
-	head := diff.Line{Name: subject, Change: "Change", A: "A", B: "B"}
-	var widths [4]int
-	for _, line := range append(lines, head) {
-		for i, cell := range cellsOf(line) {
-			widths[i] = max(widths[i], min(utf8.RuneCountInString(cell), maxWidth))
-		}
-	}
-	aligned := func(line diff.Line) string {
-		var text strings.Builder
-		for i, cell := range cellsOf(line) {
-			fmt.Fprintf(&text, "%-*s  ", widths[i], cell)
-		}
-		return strings.TrimRight(text.String()+plain.Text(line.Detail), " ")
-	}
-	c.printf("    %s\n", c.paint(faint, aligned(head)))
+	table := [][]string{{subject, "Change", "A", "B", ""}}
 	for _, line := range lines {
+		table = append(table, []string{line.Name, line.Change, line.A, line.B, line.Detail})
+	}
+	aligned := alignColumns(table, 60)
+	c.printf("    %s\n", c.paint(faint, aligned[0]))
+	for i, line := range lines {
 		mark := diffMarks[line.Severity]
-		c.printf("  %s %s\n", c.paint(mark.style, mark.sign), aligned(line))
+		c.printf("  %s %s\n", c.paint(mark.style, mark.sign), aligned[i+1])
 	}
 }

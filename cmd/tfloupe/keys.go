@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tfloupe/tfloupe/core"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -76,28 +75,16 @@ func (k *keysCommand) Run(c *console) error {
 }
 
 func printKeys(c *console, keys []*weights.Weight) {
-	const maxWidth = 100 // one long name must not stretch every line
-	rows := [][]string{{"NAME", "KEY", "DTYPE", "SHAPE", "ROLE", "BYTES"}}
+	rows := [][]string{{"NAME", "KEY", "DTYPE", "SHAPE", "ROLE", "BYTES:"}}
 	for _, key := range keys {
-		rows = append(rows, []string{plain.Text(key.Name), plain.Text(key.Key), key.DType.String(), key.Shape.String(), string(key.Role), plain.Number(key.Size)})
+		rows = append(rows, []string{key.Name, key.Key, key.DType.String(), key.Shape.String(), string(key.Role), plain.Number(key.Size)})
 	}
 	if !slices.ContainsFunc(keys, func(key *weights.Weight) bool { return key.Name != key.Key }) {
 		for i := range rows {
 			rows[i] = slices.Delete(rows[i], 1, 2)
 		}
 	}
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, text := range row {
-			widths[i] = max(widths[i], min(utf8.RuneCountInString(text), maxWidth))
-		}
-	}
-	last := len(widths) - 1
-	for _, row := range rows {
-		var line strings.Builder
-		for i, text := range row[:last] {
-			fmt.Fprintf(&line, "%-*s  ", widths[i], text)
-		}
-		c.printf("%s%*s\n", line.String(), widths[last], row[last])
+	for _, line := range alignColumns(rows, 100) {
+		c.printf("%s\n", line)
 	}
 }

@@ -163,6 +163,9 @@ func printPorts(c *console, meta *savedmodel.MetaGraph, signature *savedmodel.Si
 
 func portType(port savedmodel.Port) string {
 	dtype, shape := call.TypeOf(port)
+	if dtype == "unknown" && port.Shape == nil {
+		return "unknown type and shape"
+	}
 	return dtype + " " + shape
 }
 

@@ -77,7 +77,7 @@ func printLayers(c *console, name string, s *summary.Summary, limits []limit) {
 		table = append(table, layerCells(&s.Rows[i], outer, s.Totals.Cost))
 	}
 	c.printf("\n")
-	printColumns(c, table)
+	printLayerTable(c, table)
 	for _, line := range totalLines(s) {
 		c.printf("%s %s\n", c.paint(bold, fmt.Sprintf("%-14s", line[0])), plain.Text(line[1]))
 	}
@@ -96,32 +96,12 @@ func printLayers(c *console, name string, s *summary.Summary, limits []limit) {
 	}
 }
 
-// printColumns lines up a table under its first row. A few very long cells push their rows out, and not all others.
-func printColumns(c *console, table [][]string) {
-	const widest = 64
-	widths, isNumeric, width := make([]int, len(table[0])), make([]bool, len(table[0])), 0
-	for i := range widths {
-		table[0][i], isNumeric[i] = strings.CutSuffix(table[0][i], ":")
-		for _, cells := range table {
-			cells[i] = plain.Text(cells[i])
-			widths[i] = max(widths[i], min(utf8.RuneCountInString(cells[i]), widest))
-		}
-		width += widths[i] + 2
-	}
-	rule := c.paint(faint, strings.Repeat("─", width-2))
-	for row, cells := range table {
-		for i, cell := range cells {
-			if padding := strings.Repeat(" ", max(0, widths[i]-utf8.RuneCountInString(cell))); isNumeric[i] {
-				cells[i] = padding + cell
-			} else {
-				cells[i] = cell + padding
-			}
-		}
-		if line := strings.Join(cells, "  "); row == 0 {
-			c.printf("%s\n%s\n", c.paint(bold, line), rule)
-		} else {
-			c.printf("%s\n", line)
-		}
+func printLayerTable(c *console, table [][]string) {
+	lines := alignColumns(table, 100)
+	rule := c.paint(faint, strings.Repeat("─", utf8.RuneCountInString(lines[0])))
+	c.printf("%s\n%s\n", c.paint(bold, lines[0]), rule)
+	for _, line := range lines[1:] {
+		c.printf("%s\n", line)
 	}
 	c.printf("%s\n", rule)
 }

@@ -101,6 +101,9 @@ func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 	if c.restored > 0 {
 		add("Variables that do not fit the checkpoint", plain.Count(c.restored, "key"), Passed, VariableMissing, VariableMismatch)
 	}
+	if len(c.weights.Keyed()) == 0 { // as when they are compiled into a custom op
+		return checks
+	}
 	addData := func(name string, read int, codes ...Code) {
 		state, extent := Passed, plain.Count(len(c.weights.Keyed()), "tensor")
 		if read < len(c.weights.Keyed()) {
@@ -112,7 +115,7 @@ func (c *Checker) checks(r *Report, w *swept) (checks []Check) {
 		add(name, extent, state, codes...)
 	}
 	intact := w.verdicts[sweep.Intact] // the values of any other tensor mean nothing
-	if keyed := c.weights.Keyed(); len(keyed) == 0 || keyed[0].HasChecksum() {
+	if c.weights.Keyed()[0].HasChecksum() {
 		addData("Wrong checksums and missing slices", intact+w.verdicts[sweep.BadChecksum], Checksum, SliceGap)
 	}
 	if w.shards > 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfloupe/tfloupe/core/call"
 	"github.com/tfloupe/tfloupe/core/graph"
 	"github.com/tfloupe/tfloupe/core/ops"
 	"github.com/tfloupe/tfloupe/core/plain"
@@ -50,11 +51,8 @@ var Brief = Define("brief signatures", func(ctx context.Context, s *Scope, _ Non
 		add := func(kind Kind, ports []savedmodel.Port) {
 			ports = slices.SortedFunc(slices.Values(ports), func(a, b savedmodel.Port) int { return plain.CompareNaturally(a.Key, b.Key) })
 			for _, port := range ports[:min(len(ports), maxPorts)] {
-				row := BriefPort{Ref{kind, port.Key, signature.Key}, port.DType.String(), port.Shape.String(), cmp.Or(port.StoredName, strings.Join(port.Tensors(), ", "))}
-				if port.Encoding == savedmodel.Composite {
-					row.DType, row.Shape = "composite", strings.ToLower(strings.TrimSuffix(port.TypeSpec.Class, "_SPEC"))
-				}
-				listed.Ports = append(listed.Ports, row)
+				dtype, shape := call.TypeOf(port)
+				listed.Ports = append(listed.Ports, BriefPort{Ref{kind, port.Key, signature.Key}, dtype, shape, cmp.Or(port.StoredName, strings.Join(port.Tensors(), ", "))})
 			}
 		}
 		add(KindInput, signature.Inputs)

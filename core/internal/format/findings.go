@@ -27,7 +27,7 @@ type Check struct {
 	Name      string // "Custom layers"
 	Extent    string // how much it covered: "12 layers"
 	Codes     []string
-	IsPartial bool // something could not be looked at, as Extent says
+	IsPartial bool // Extent is then the part that was looked at, as in "2 of 3 layers"
 }
 
 // An Outcome is what some checks found.

@@ -75,8 +75,12 @@ func render(p *view.Page) g.Node {
 	}
 	s, keys := view.Local[state](p), ask(p)
 	sizes := view.Ask(p, query.SizeByRole, query.None{}).Value
-	if !p.Model.HasKeys && keys.Fresh && keys.Value.Tensors == 0 && s.filter.Text == "" {
+	isEmpty := keys.Fresh && keys.Value.Tensors == 0 && s.filter.Text == ""
+	if isEmpty && !p.Model.HasKeys {
 		return view.Empty("This model has no "+strings.ToLower(p.Model.About.Store), whereWeightsAre(p, sizes))
+	}
+	if isEmpty && p.Model.Keys == 0 && len(p.Model.Problems) == 0 {
+		return view.Empty("This model lists no tensors", "Weights that are compiled into a custom op cannot be read.")
 	}
 	list := h.Div(h.Class("keys-pending"), view.Pending(p, keys))
 	if keys.Ready {

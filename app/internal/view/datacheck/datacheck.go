@@ -88,7 +88,7 @@ func Controls(p *view.Page) g.Node {
 
 func statusLine(p *view.Page) g.Node {
 	s := Of(p)
-	if !p.Model.HasKeys && s.Summary.Constants == 0 && (s.Finished || s.Running && s.Progress.Stage == "") {
+	if p.Model.Keys == 0 && s.Summary.Constants == 0 && (s.Finished || s.Running && s.Progress.Stage == "") {
 		return nil
 	}
 	if !s.Finished {

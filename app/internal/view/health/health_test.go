@@ -79,3 +79,12 @@ func TestStaleLink(t *testing.T) {
 	p.Expect("panel", "have not found this")
 	p.Expect("main", "No faults found")
 }
+
+func TestWhatACustomLayerHidesIsSaidPlainly(t *testing.T) {
+	p := viewtest.Open(t, "keras/corpus/generated/k3_custom/model.keras")
+	p.Expect("main", "Weights compared with the config only the layers that tfloupe knows could be checked")
+}
+
+func TestTheOverviewSpellsAPortAsTheSignaturesDo(t *testing.T) {
+	viewtest.Open(t, "corpus/generated/inputs_composite_tf1/model").Expect("main", "ragged int32")
+}

@@ -7,7 +7,7 @@ import (
 )
 
 // keywords has those that the programs use, in any of their languages.
-var keywords = strings.Fields(`as async await class const defer for from func function if import in new package public range return static throws try type with`)
+var keywords = strings.Fields(`as async await class const defer else except for from func function if import in new package public range return static throws try type with`)
 
 // highlight writes a line of a program as escaped markup. The selected port's key is marked
 // wherever it stands alone, bare or in quotes.

@@ -173,9 +173,9 @@ func (f *findings) checkWeights() format.Check {
 	check := format.Check{Name: "Weights compared with the config", Extent: f.extent(), Codes: []string{weightsMismatch}}
 	switch {
 	case f.store.isPartial:
-		check.Extent, check.IsPartial = "only the tensors that could be found", true
+		check.Extent, check.IsPartial = "the tensors that were found", true
 	case f.unverified > 0:
-		check.Extent, check.IsPartial = check.Extent+", except "+plain.Number(f.unverified)+" whose weights tfloupe cannot work out", true
+		check.Extent, check.IsPartial = "the layers that tfloupe knows", true
 	}
 	return check
 }

@@ -65,7 +65,7 @@ func (m *model) check(context.Context) (outcome format.Outcome, _ error) {
 	}
 	outcome.Checks = []format.Check{{Name: "Flex and custom ops", Extent: plain.Count(total, "operator"), Codes: []string{flexOp, customOp, missingSubgraph}}}
 	if external := m.countValues(func(v *value) bool { return v.isExternal }); external > 0 {
-		outcome.Checks = append(outcome.Checks, format.Check{Name: "Weights in other files", Extent: plain.Count(external, "tensor") + " not read", IsPartial: true})
+		outcome.Checks = append(outcome.Checks, format.Check{Name: "Weights in other files", Extent: "0 of " + plain.Count(external, "tensor"), IsPartial: true})
 	}
 	return outcome, nil
 }

@@ -123,7 +123,8 @@ func (v *viewer) content(p *view.Page) (controls, body g.Node) {
 	}
 	grid := v.layOut(p)
 	legend, heatMap := v.heatMap(p, grid)
-	controls = g.Group{v.sliceField(p), v.axisControls(p), v.stringControls(p), v.quantizationControls(p), view.Spacer(), v.jumpButtons(p), legend}
+	// The legend comes late, and must not move the buttons from under the pointer.
+	controls = g.Group{v.sliceField(p), v.axisControls(p), v.stringControls(p), v.quantizationControls(p), view.Spacer(), legend, v.jumpButtons(p)}
 	return controls, g.Group{heatMap, grid.render(), grid.footer()}
 }
 

@@ -124,7 +124,7 @@ func (v *viewer) content(p *view.Page) (controls, body g.Node) {
 	grid := v.layOut(p)
 	legend, heatMap := v.heatMap(p, grid)
 	// The legend comes late, and must not move the buttons from under the pointer.
-	controls = g.Group{v.sliceField(p), v.axisControls(p), v.stringControls(p), v.quantizationControls(p), view.Spacer(), legend, v.jumpButtons(p)}
+	controls = g.Group{v.sliceField(p), v.axisControls(p), v.stringControls(p), v.quantizationControls(p), v.jumpButtons(p), view.Spacer(), legend}
 	return controls, g.Group{heatMap, grid.render(), grid.footer()}
 }
 

@@ -81,7 +81,7 @@ func (r *Reader) Next() bool {
 
 func (r *Reader) nextField() bool {
 	const maxHeader = 2 * binary.MaxVarintLen64
-	if int64(len(r.ahead)) < min(maxHeader, r.end-r.position) && !r.fill(maxHeader) {
+	if len(r.ahead) < maxHeader && !r.fill(maxHeader) {
 		return false
 	}
 	number, wireType, tagSize := protowire.ConsumeTag(r.ahead)

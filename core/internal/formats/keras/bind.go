@@ -29,12 +29,12 @@ type binder struct {
 	isKeras1     bool // whose layers have other weights than the rules say
 	ignoresNames bool
 
-	variables  map[*kerasconfig.Layer][]variable
-	paths      map[*kerasconfig.Layer]string // in a file by path
-	first      map[string]*kerasconfig.Layer // of the entries that are one Python object
-	isUnlinked map[*kerasconfig.Layer]bool   // has the weights of an earlier entry, though no id says so
-	mismatches []mismatch
-	unverified int // layers whose weights the rules do not know
+	variables     map[*kerasconfig.Layer][]variable
+	paths         map[*kerasconfig.Layer]string // in a file by path
+	first         map[string]*kerasconfig.Layer // of the entries that are one Python object
+	isUnlinked    map[*kerasconfig.Layer]bool   // has the weights of an earlier entry, though no id says so
+	mismatches    []mismatch
+	hasUnverified bool // the rules do not know some layer's weights
 }
 
 func newBinder(model *kerasconfig.Layer, tensors *store, major int) *binder {
@@ -189,7 +189,7 @@ func (b *binder) bindLayer(l *kerasconfig.Layer, stored *branch) {
 		own[0].Name = l.Name
 	}
 	if !b.knowsWeights(l) && (l.Kind == kerasconfig.Custom || len(b.variables[l]) > 0) {
-		b.unverified++
+		b.hasUnverified = true
 	}
 }
 

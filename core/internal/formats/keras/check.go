@@ -174,7 +174,7 @@ func (f *findings) checkWeights() format.Check {
 	switch {
 	case f.store.isPartial:
 		check.Extent, check.IsPartial = "the tensors that were found", true
-	case f.unverified > 0:
+	case f.hasUnverified:
 		check.Extent, check.IsPartial = "the layers that tfloupe knows", true
 	}
 	return check

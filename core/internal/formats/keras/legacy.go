@@ -92,7 +92,7 @@ func (b *binder) bindInOrder(l *kerasconfig.Layer, stored []*weights.Weight) {
 		b.misfit(l, "has %s, but the file has %d for it", plain.Count(len(slots), "weight"), len(stored))
 	}
 	if !b.knowsWeights(l) && (l.Kind == kerasconfig.Custom || len(stored) > 0) {
-		b.unverified++
+		b.hasUnverified = true
 	}
 	for i, w := range stored {
 		v := kerasgraph.Named(l, w)
@@ -131,7 +131,7 @@ func (b *binder) bindNested(model *kerasconfig.Layer, stored []*weights.Weight) 
 		}
 		b.bindInOrder(model, shares[nil])
 		leaves = slices.DeleteFunc(leaves, func(l *kerasconfig.Layer) bool { return len(shares[l]) != len(l.Weights) && b.knowsWeights(l) })
-		b.unverified++
+		b.hasUnverified = true
 	}
 	for _, l := range leaves {
 		b.bindInOrder(l, shares[l])

@@ -80,7 +80,7 @@ func (m *model) misfitsByConfig(from *store) (problems []string, isKnown bool) {
 		}
 		problems = append(problems, object{layer: found.layer}.place()+" "+found.problem+".")
 	}
-	return problems, len(problems) > 0 || b.unverified == 0
+	return problems, len(problems) > 0 || !b.hasUnverified
 }
 
 func shapeMisfit(own, other *weights.Weight) string {
